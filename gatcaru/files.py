@@ -1,6 +1,10 @@
-"""Writing files so that a reader finds the old content or the new, never a part."""
+"""Reading, recognising and writing files. A reader never finds half of a written file."""
 
+import hashlib
+import json
 import os
+import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +20,45 @@ PARTIAL_SUFFIX = ".partial"
 def cache_folder() -> Path:
     """Where gatcaru keeps what it can make again: `GATCARU_CACHE`, or the user's cache folder."""
     return Path(os.environ.get("GATCARU_CACHE") or user_cache_path("gatcaru"))
+
+
+def digest(*values: object) -> str:
+    """A short name for plain values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def fingerprint(path: Path) -> str:
+    """Recognises a file under any name, from its size and 16 blocks spread over it."""
+    with reading(path), path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        total = hashlib.sha256(str(size).encode())
+        for block in range(16):
+            file.seek(max(0, size - 65536) * block // 15)
+            total.update(file.read(65536))
+    return total.hexdigest()[:16]
+
+
+def stamp(path: Path) -> str:
+    """Changes whenever the file does."""
+    return f"{fingerprint(path)}-{path.stat().st_mtime_ns}"
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark."""
+    with reading(path):
+        return path.read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read `path` into an error with a remedy."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise GatcaruError(f"{path}: cannot be read ({cause}). Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise GatcaruError(f"{path}: is not UTF-8 text. Save it again as UTF-8.") from error
 
 
 @contextmanager
@@ -44,6 +87,34 @@ def atomic(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def exclusive(folder: Path, *, wait: bool = False) -> Iterator[None]:
+    """Keep other runs out of a folder. The system lets go of the lock if this one is killed."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / ".lock", blocking=wait)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise GatcaruError(
+                f"{folder}: another run is writing here. Wait for it, or name another folder."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def sweep(folder: Path) -> None:
+    """Remove what killed runs left half-written. What changed within the day may be in use."""
+    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - 86400:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def write_bytes(path: Path, content: bytes) -> None:

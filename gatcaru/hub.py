@@ -1,11 +1,13 @@
 """Pretrained models: downloaded on first use, read from the disk ever after."""
 
-import hashlib
 import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from gatcaru.errors import DownloadError
-from gatcaru.files import cache_folder, write_text
+from gatcaru.errors import DownloadError, SetupError
+from gatcaru.files import cache_folder, digest, write_text
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +23,7 @@ def fetch(name: str, *, files: tuple[str, ...] = ()) -> Path:
     """
     if Path(name).is_dir():
         return Path(name)
-    key = hashlib.sha256(repr((name, files)).encode()).hexdigest()[:16]
-    receipt = cache_folder() / "downloads" / key
+    receipt = cache_folder() / "downloads" / digest(name, files)
     if receipt.exists():
         folder, *listed = receipt.read_text(encoding="utf-8").splitlines()
         if all(Path(folder, file).exists() for file in listed):
@@ -47,8 +48,29 @@ def _download(name: str, files: tuple[str, ...]) -> tuple[str, list[str]]:
         listed = [file.filename for file in planned]
         return snapshot_download(name, allow_patterns=listed), listed
     except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
         raise DownloadError(
-            f"{name}: could not be downloaded from huggingface.co ({cause}). "
+            f"{name}: could not be downloaded from huggingface.co ({_first_line(error)}). "
             "Check the name, the connection and the free space, then run the command again."
         ) from error
+
+
+@contextmanager
+def loading(name: str, kind: str) -> Iterator[None]:
+    """Report a model that its library cannot load or run as the wrong kind of model."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    from huggingface_hub.utils import disable_progress_bars, enable_progress_bars
+
+    disable_progress_bars()  # Reading weights from the disk is too quick to need one.
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError) as error:
+        raise SetupError(
+            f"{name}: does not load as {kind} ({_first_line(error)}). "
+            "Name one that has safetensors weights and needs no code of its own."
+        ) from error
+    finally:
+        enable_progress_bars()
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")[:200]

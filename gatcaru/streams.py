@@ -48,6 +48,12 @@ def steps_within(edges_s: np.ndarray, start_s: float, end_s: float) -> tuple[int
     return nearest, nearest + 1
 
 
+def runs(flags: np.ndarray) -> list[tuple[int, int]]:
+    """The start and stop of each run of True."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def resample(values: np.ndarray, source_edges_s: np.ndarray, edges_s: np.ndarray) -> np.ndarray:
     """Average `values` (source steps, ...) over each new step, weighted by shared time.
 

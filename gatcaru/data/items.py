@@ -1,0 +1,81 @@
+"""One video of a dataset, as every kind of source describes it before it is prepared."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from gatcaru.data.labels import Labels
+from gatcaru.errors import GatcaruError
+from gatcaru.streams import Streams
+
+Split = Literal["train", "validation", "test"]
+
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm "
+    ".wmv".split()
+)
+RECEIPT = ".gatcaru.json"
+"""Marks a folder of results, whose videos are not inputs."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """Arrays are read only when asked for, so that a large dataset lists quickly."""
+
+    id: str
+    video: Path | None = None
+    features: Callable[[], dict[str, Streams]] | None = None
+    """Reads the precomputed features, each on its own steps."""
+    feature_files: tuple[Path, ...] = ()
+    feature_key: str = ""
+    """Whatever else decides what `features` gives, such as step sizes."""
+    labels: Callable[[], Labels] = field(default=Labels)
+    split: Split | None = None
+    dataset: str | None = None
+    """A public dataset's name, which identifies a video across copies of it."""
+    aliases: tuple[str, ...] = ()
+    """Other names, as split files use them."""
+
+
+def find_videos(folder: Path) -> Iterator[Path]:
+    """Videos at any depth, without hidden files, cameras' side files or gatcaru's own results."""
+    if (folder / RECEIPT).exists():
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            if not path.is_symlink() and path.name not in ("SUB", "@eaDir"):  # Proxies, previews.
+                yield from find_videos(path)
+        elif path.suffix.lower() in VIDEO_SUFFIXES:
+            yield path
+
+
+def folder_items(folder: Path) -> list[Item]:
+    """An item for each video, whose id is its path within the folder."""
+    items = [Item(path.relative_to(folder).as_posix(), path) for path in find_videos(folder)]
+    if not items:
+        raise GatcaruError(f"{folder}: holds no videos. Name a folder of video files.")
+    return items
+
+
+def names_of(id: str, aliases: Iterable[str] = ()) -> list[str]:
+    """What a person or a split file may call a video, most exact first."""
+    folder, _, name = id.rpartition("/")
+    stem = Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name
+    return [id, *aliases, f"{folder}/{stem}" if folder else stem, name, stem]
+
+
+def check_numbers(array: np.ndarray, where: str, dimensions: tuple[int, ...]) -> np.ndarray:
+    """Refuse an array that is empty, of another rank, or not all finite numbers."""
+    if array.dtype.kind not in "biuf" or array.ndim not in dimensions or not array.size:
+        raise GatcaruError(
+            f"{where}: holds {array.dtype} of shape {array.shape}. "
+            f"Save numbers with {' or '.join(map(str, dimensions))} axes."
+        )
+    if not np.isfinite(array).all():
+        raise GatcaruError(f"{where}: holds NaN or infinity. Compute it again, or replace them.")
+    return array

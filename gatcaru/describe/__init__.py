@@ -1,0 +1,1 @@
+"""Pretrained captioners, and speech."""

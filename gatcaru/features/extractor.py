@@ -1,0 +1,170 @@
+"""The one extractor, which serves `prepare` and `summarize` alike."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property, partial
+
+import numpy as np
+
+from gatcaru.config import FeatureConfig, Precision
+from gatcaru.features.motion import MotionMeter
+from gatcaru.media.scan import Scanned, scan
+from gatcaru.media.sound import SAMPLE_RATE
+from gatcaru.media.source import Source
+from gatcaru.progress import Progress, silent
+from gatcaru.streams import Streams, even_edges
+
+Encode = Callable[[np.ndarray], dict[str, np.ndarray]]
+
+_BATCH = 8
+_BACKLOG_BYTES = 64_000_000  # Decoding may run this far ahead of encoding.
+_PATCH_S = 0.96
+_PATCH_SAMPLES = 95 * 160 + 512  # 96 frames of the log-mel front end.
+
+
+class Extractor:
+    """Turns videos into `Streams`. Its models load once, while the first video decodes.
+
+    `names` are the streams that are needed, so that sound is not encoded in vain.
+    """
+
+    def __init__(
+        self,
+        features: FeatureConfig,
+        *,
+        names: Collection[str] | None = None,
+        device: str = "auto",
+        precision: Precision = "auto",
+    ) -> None:
+        self.features, self.device, self.precision = features, device, precision
+        self._hears = features.sound != "none" and (names is None or "sound" in names)
+
+    def extract(
+        self,
+        source: Source,
+        *,
+        on_glimpse: Callable[[float, np.ndarray], None] | None = None,
+        on_sound: Callable[[np.ndarray], None] | None = None,
+        progress: Progress = silent,
+    ) -> tuple[Streams, Scanned]:
+        """Decode once. The hooks see the same pass; see `media.scan`."""
+        motion, pieces = MotionMeter(), _SoundPieces(self.features.step_s)
+        hears = self._hears and source.audio_index is not None
+        worker = ThreadPoolExecutor(1)
+        pictures = _Batcher(worker, self._encode_pictures)
+        sounds = _Batcher(worker, self._encode_sounds)
+
+        def see(time_s: float, glimpse: np.ndarray) -> None:
+            motion.feed(time_s, glimpse)
+            if on_glimpse:
+                on_glimpse(time_s, glimpse)
+
+        def hear(samples: np.ndarray) -> None:
+            for piece in pieces.feed(samples) if hears else ():
+                sounds.add(piece)
+            if on_sound:
+                on_sound(samples)
+
+        try:
+            worker.submit(lambda: self._backbone)  # A failure is met again by the first batch.
+            scanned = scan(
+                source,
+                step_s=self.features.step_s,
+                size=self.features.size,
+                on_picture=pictures.add,
+                on_glimpse=see,
+                on_sound=hear if hears or on_sound else None,
+                progress=progress,
+            )
+            edges_s = even_edges(scanned.duration_s, self.features.step_s)
+            steps = len(edges_s) - 1
+            arrays = pictures.finish(steps) | {"motion": motion.stream(edges_s)}
+            if pieces.audible:  # A track of pure silence is no sound at all.
+                for piece in pieces.finish(steps):
+                    sounds.add(piece)
+                arrays |= sounds.finish(steps)
+        finally:
+            worker.shutdown(cancel_futures=True)
+        return Streams(edges_s, arrays), scanned
+
+    @cached_property
+    def _backbone(self) -> Encode:
+        from gatcaru.features.backbones import load_backbone  # Imports torch.
+
+        return load_backbone(self.features, self.device, self.precision)
+
+    def _encode_pictures(self, frames: np.ndarray) -> dict[str, np.ndarray]:
+        return self._backbone(frames)
+
+    def _encode_sounds(self, pieces: np.ndarray) -> dict[str, np.ndarray]:
+        from gatcaru.devices import pick_device
+        from gatcaru.features.sound import encode_sound
+
+        maps = self.features.sound == "maps"
+        return {"sound": encode_sound(pieces, pick_device(self.device), maps=maps)}
+
+
+class _Batcher:
+    """Encodes items in batches on a worker thread. An item equal to the last is not encoded."""
+
+    def __init__(self, worker: ThreadPoolExecutor, encode: Encode) -> None:
+        self._submit = partial(worker.submit, encode)
+        self._waiting: list[np.ndarray] = []
+        self._running: deque[Future[dict[str, np.ndarray]]] = deque()
+        self._done: list[dict[str, np.ndarray]] = []
+        self._repeats: list[int] = []
+        self._last: np.ndarray | None = None
+
+    def add(self, item: np.ndarray) -> None:
+        if self._last is not None and np.array_equal(item, self._last):
+            self._repeats[-1] += 1
+            return
+        self._last = item
+        self._repeats.append(1)
+        self._waiting.append(item)
+        if len(self._waiting) == _BATCH:
+            self._flush(backlog=_BACKLOG_BYTES // (_BATCH * item.nbytes))
+
+    def finish(self, steps: int) -> dict[str, np.ndarray]:
+        self._flush(backlog=0)
+        rows = np.repeat(np.arange(len(self._repeats)), self._repeats)[:steps]
+        return {
+            name: np.concatenate([batch.pop(name) for batch in self._done])[rows]
+            for name in list(self._done[0])
+        }
+
+    def _flush(self, backlog: int) -> None:
+        if self._waiting:
+            self._running.append(self._submit(np.stack(self._waiting)))
+            self._waiting = []
+        while self._running and (len(self._running) > backlog or self._running[0].done()):
+            self._done.append(self._running.popleft().result())
+
+
+class _SoundPieces:
+    """Cuts a stream of samples into each step's patches, spread evenly over the step."""
+
+    def __init__(self, step_s: float) -> None:
+        count = max(1, round(step_s / _PATCH_S))
+        self._step = step_s * SAMPLE_RATE
+        self._starts = (np.arange(count) + 0.5) / count * self._step - _PATCH_SAMPLES / 2
+        self._samples = np.zeros(_PATCH_SAMPLES, np.float32)  # Silence before the start.
+        self._offset = -_PATCH_SAMPLES
+        self._given = 0
+        self.audible = False
+
+    def feed(self, samples: np.ndarray) -> Iterator[np.ndarray]:
+        self.audible = self.audible or bool(samples.any())
+        self._samples = np.concatenate([self._samples, samples])
+        while True:
+            starts = (self._starts + self._given * self._step).round().astype(int) - self._offset
+            if starts[-1] + _PATCH_SAMPLES > len(self._samples):
+                return
+            yield np.stack([self._samples[start : start + _PATCH_SAMPLES] for start in starts])
+            self._samples, self._offset = self._samples[starts[0] :], self._offset + starts[0]
+            self._given += 1
+
+    def finish(self, steps: int) -> Iterator[np.ndarray]:
+        while self._given < steps:
+            yield from self.feed(np.zeros(_PATCH_SAMPLES, np.float32))

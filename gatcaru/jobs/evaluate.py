@@ -1,0 +1,118 @@
+"""`evaluate`: how well a model does on videos that it has not seen."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gatcaru.checkpoint import Checkpoint
+from gatcaru.config import FeatureConfig
+from gatcaru.data.store import Store
+from gatcaru.devices import pick_device
+from gatcaru.errors import GatcaruError
+from gatcaru.jobs.train import StorePath
+from gatcaru.metrics.report import Report, average
+from gatcaru.metrics.scores import Judge, Metrics
+from gatcaru.nn import Head
+from gatcaru.progress import Progress, silent
+from gatcaru.training.examples import Example, check_usable, examples_of, shared_shapes, without
+from gatcaru.training.model import Model
+from gatcaru.training.scoring import score_example
+
+_RANDOM_DRAWS = 5
+
+
+def evaluate(
+    store: StorePath,
+    *,
+    model: str | Path | None = None,
+    split: str = "test",
+    captioner: str | None = None,
+    head: type[Head] | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Report:
+    """Measure a model, by default the shipped one, on a split of a store or on `all` of it.
+
+    Videos that trained the model are left out of the `test` split and of `all`. Captions are
+    measured with `captioner`; by default the model's own decoder, if it has one.
+    """
+    checkpoint, opened = Checkpoint.load(model), Store(store)
+    if split not in ("train", "validation", "test", "all"):
+        raise GatcaruError(f"There is no split {split!r}. Use train, validation, test or all.")
+    chosen = examples_of(opened, [id for id, name in opened.splits().items() if split in (name, "all")])
+    if not chosen:
+        raise GatcaruError(f"{opened.path}: has no {split} videos. Choose another --split.")
+    captioner = captioner or ("bicaru" if checkpoint.vocabulary else "none")
+    described = [e for e in chosen if e.entry.has_captions and captioner != "none"]
+    rated = [e for e in chosen if e.entry.has_scores and checkpoint.scores]
+    if not (rated or described):
+        raise GatcaruError(
+            f"{opened.path}: its {split} videos have no labels that this model can be measured by. "
+            "Add --labels to `prepare`, or name a --captioner."
+        )
+    seen = set(checkpoint.trained_on) if split in ("test", "all") else set()
+    rated = without(rated, seen)
+    described = without(described, seen) if captioner == "bicaru" else described
+    if not (rated or described):
+        raise GatcaruError(
+            f"{opened.path}: all of its {split} videos trained this model, so they cannot test it. "
+            "Use `gatcaru crossval`, or a model trained without them."
+        )
+    if rated or captioner == "bicaru":
+        checkpoint.check_fits(opened.path, opened.features, shared_shapes(examples_of(opened)))
+        check_usable([*rated, *described], checkpoint.shapes)
+
+    loaded = Model(checkpoint, pick_device(device), head)
+    videos, baselines = {}, []
+    for done, example in enumerate(rated, 1):
+        judge = judge_of(example)
+        videos[example.entry.id] = judge.measure(score_example(loaded.head, example, loaded.device))
+        baselines.append(baseline_rows(judge))
+        progress("Scoring", done, len(rated))
+    captions: Metrics = {}
+    details: dict[str, object] = {"split": split}
+    if described:
+        from gatcaru.jobs.evaluate_captions import measure_captions
+
+        captions, written = measure_captions(described, loaded, captioner, progress)
+        details |= {"captioner": captioner, "written": written}
+    measured = len({example.entry.id for example in (*rated, *described)})
+    return Report(
+        features=name_features(checkpoint.features, checkpoint.shapes),
+        coverage=f"{measured} of {len(chosen)} videos",
+        videos=videos,
+        baselines=average_rows(baselines),
+        captions=captions,
+        details=details,
+    )
+
+
+def judge_of(example: Example) -> Judge:
+    """The judge of a stored video."""
+    return Judge(example.labels(), example.store.edges_s(example.entry.id))
+
+
+def baseline_rows(judge: Judge) -> dict[str, Metrics]:
+    """What chance, a constant and people get on one video."""
+    steps = len(judge.edges_s) - 1
+    draws = np.random.default_rng(steps).random((_RANDOM_DRAWS, steps))
+    return {
+        "random": average(map(judge.measure, draws)),
+        "constant": judge.measure(np.full(steps, 0.5)),
+        "human": judge.humans(),
+    }
+
+
+def average_rows(videos: Sequence[dict[str, Metrics]]) -> dict[str, Metrics]:
+    """Each baseline's means over the videos, where it has any."""
+    rows = {name: average(video[name] for video in videos) for name in (videos[0] if videos else ())}
+    return {name: row for name, row in rows.items() if row}
+
+
+def name_features(features: FeatureConfig | None, streams: Iterable[str]) -> str:
+    """Says what a result was obtained from."""
+    names = ", ".join(streams)
+    if features is None:
+        return f"imported: {names}"
+    return f"{features.backbone} at {features.size} px every {features.step_s:g} s: {names}"

@@ -1,0 +1,136 @@
+"""Bringing one video of a store up to date. This is all that a worker runs."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from gatcaru.config import Config
+from gatcaru.data.items import Item
+from gatcaru.data.labels import Caption, Labels
+from gatcaru.data.store import Entry, Store
+from gatcaru.errors import DamagedError, GatcaruError, SetupError
+from gatcaru.features.extractor import Extractor
+from gatcaru.files import digest, fingerprint, stamp
+from gatcaru.media.source import probe
+from gatcaru.streams import Streams, resample
+from gatcaru.times import clock
+
+Status = Literal["extracted", "relabelled", "unchanged", "failed"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a video. `notes` say why it failed, or what of it was lost."""
+
+    id: str
+    status: Status
+    notes: list[str] = field(default_factory=list)
+
+
+def prepare_video(item: Item, path: Path, config: Config, distil: str | None) -> Outcome:
+    """Extract, relabel or skip. Raises only what would fail every other video too."""
+    store = Store(path)
+    try:
+        labels = item.labels()
+        files = [*filter(None, [item.video]), *item.feature_files]
+        source = digest([stamp(file) for file in files], item.feature_key)
+        features = config.features if item.video else None
+        old, streams, notes = None, None, []
+        with suppress(DamagedError):  # Missing or damaged, it is simply made again.
+            old = store.entry(item.id)
+            labels = _keep_distilled(labels, store.labels(item.id), old.source == source)
+            if (old.source, old.features) == (source, features):
+                streams = store.streams(item.id)
+        status: Status = "relabelled" if streams else "extracted"
+        if not streams:
+            streams, notes = _streams(item, labels, config)
+        duration_s = float(streams.edges_s[-1])
+        if not notes:  # Labels may rightly lie past the end of a file that was cut short.
+            labels.check_times(duration_s, item.id)
+        if distil and item.video and not labels.captions:
+            labels = replace(labels, captions=_distiller(distil, config.device)(item.video, streams))
+        entry = Entry(
+            id=item.id,
+            aliases=list(item.aliases),
+            identities=_identities(item, streams),
+            source=source,
+            labels_key=labels.key(),
+            features=features,
+            shapes={name: list(array.shape[1:]) for name, array in streams.arrays.items()},
+            steps=len(streams),
+            duration_s=duration_s,
+            split=item.split,
+            has_scores=labels.has_scores,
+            has_captions=bool(labels.captions),
+        )
+    except SetupError:
+        raise
+    except GatcaruError as error:
+        return Outcome(item.id, "failed", [str(error)])
+    if entry == old and status == "relabelled":
+        return Outcome(item.id, "unchanged")
+    store.put(entry, streams, labels)
+    return Outcome(item.id, status, notes)
+
+
+@lru_cache(1)
+def _extractor(config: Config) -> Extractor:
+    """A process loads its models once, however many videos it is sent."""
+    return Extractor(config.features, device=config.device, precision=config.precision)
+
+
+@lru_cache(1)
+def _distiller(captioner: str, device: str) -> Callable[[Path, Streams], tuple[Caption, ...]]:
+    from gatcaru.jobs.distil import Distiller
+
+    return Distiller(captioner, device)
+
+
+def _keep_distilled(labels: Labels, stored: Labels, same_video: bool) -> Labels:
+    """A model's captions stay until the video changes or people's arrive."""
+    distilled = tuple(caption for caption in stored.captions if caption.model_labelled)
+    return replace(labels, captions=distilled) if same_video and not labels.captions else labels
+
+
+def _streams(item: Item, labels: Labels, config: Config) -> tuple[Streams, list[str]]:
+    parts = item.features() if item.features else {}
+    losses: list[str] = []
+    if item.video:
+        source = probe(item.video)
+        if source.stated_s:  # A mistyped time need not wait for the extraction.
+            replace(labels, ratings=None).check_times(source.stated_s + 60, item.id)
+        base, scanned = _extractor(config).extract(source)
+        losses = [f"{item.video}: {loss}" for loss in scanned.losses]
+    else:
+        base = max(parts.values(), key=lambda part: len(part) / part.edges_s[-1])
+    arrays = dict(base.arrays)
+    for name, part in parts.items():
+        if part is base:
+            continue
+        end_s, own_s = base.edges_s[-1], part.edges_s[-1]
+        if name in arrays:
+            raise GatcaruError(f"{item.id}: the video has a stream {name!r} too. Rename yours.")
+        if not losses and abs(end_s - own_s) > max(3 * own_s / len(part), 0.05 * end_s, 2):
+            raise GatcaruError(
+                f"{item.id}: lasts {clock(end_s)}, but {name} covers {clock(own_s)}. Check step_s."
+            )
+        arrays[name] = resample(part.arrays[name], part.edges_s, base.edges_s).astype(np.float32)
+    for name, array in arrays.items():
+        if array.dtype.kind == "f" and not np.isfinite(array.max()):
+            raise GatcaruError(f"{item.id}: {name} overflowed to NaN. Try precision=fp32.")
+    return Streams(base.edges_s, arrays), losses
+
+
+def _identities(item: Item, streams: Streams) -> list[str]:
+    if item.video:
+        content = fingerprint(item.video)
+    else:
+        content = digest([zlib.crc32(array.tobytes()) for _, array in sorted(streams.arrays.items())])
+    names = [f"{item.dataset}/{name}" for name in (item.id, *item.aliases)] if item.dataset else []
+    return [content, *names]

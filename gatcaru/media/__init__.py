@@ -1,0 +1,1 @@
+"""Decoding and cutting. No other part imports PyAV."""

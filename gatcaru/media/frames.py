@@ -1,0 +1,111 @@
+"""Packets to frames, each with the time that it is on screen."""
+
+from bisect import bisect_right, insort
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import av
+
+from gatcaru.media.source import Source, check_limits, timestamp_s
+
+TOLERANCE_S = 0.001
+"""Times are kept to the millisecond, so a frame this near to a boundary lies on it."""
+
+_REORDER_PACKETS = 32  # Twice the most by which H.264 can store frames out of order.
+
+Wanted = Callable[[float, float], bool]
+"""Whether the frame on screen from one time to another is needed."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A decoded frame, which stands until the next decoded one."""
+
+    frame: av.VideoFrame
+    start_s: float
+    end_s: float
+
+
+class FrameDecoder:
+    """Decodes the picture, passing over damage and over unwanted frames that nothing refers to."""
+
+    def __init__(self, source: Source, stream: av.VideoStream) -> None:
+        self.source, self.stream = source, stream
+        self.skipped_s: list[float] = []
+        """Times of frames that may have been left undecoded."""
+        self.damaged_s: list[float] = []
+        self._tick_s = float(stream.time_base or 0)
+        stream.thread_type = "AUTO"
+        # Otherwise the decoder paints over damage and says nothing.
+        stream.codec_context.options = {"err_detect": "explode"}
+
+    def decode(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[Shown]:
+        """Frames in order. The last stands for its own duration."""
+        held, held_s = None, -self.source.frame_s
+        for frame in self._frames(packets, wanted):
+            stamp_s = timestamp_s(frame, self.stream)
+            time_s = (
+                held_s + self.source.frame_s if stamp_s is None else stamp_s - self.source.origin_s
+            )
+            check_limits(self.source.path, frame.width * frame.height, time_s)
+            if time_s < held_s - 1:
+                self.damaged_s.append(held_s)  # The clock went back: no seek could find these.
+            if time_s <= held_s or time_s < -TOLERANCE_S:
+                continue
+            if held is not None:
+                yield Shown(held, held_s, time_s)
+            held, held_s = frame, time_s
+        if held is not None:
+            lasts_s = (held.duration or 0) * self._tick_s
+            yield Shown(held, held_s, held_s + (lasts_s if lasts_s > 0.002 else self.source.frame_s))
+
+    def packet_time_s(self, packet: av.Packet) -> float | None:
+        """When a packet's frame is shown, as far as the packet says."""
+        ticks = packet.dts if packet.pts is None else packet.pts
+        return None if ticks is None else ticks * self._tick_s - self.source.origin_s
+
+    def _frames(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[av.VideoFrame]:
+        codec = self.stream.codec_context
+        last_s = 0.0
+        for packet, start_s, end_s in self._with_intervals(packets):
+            last_s = last_s if start_s is None else start_s
+            if self.source.skippable:
+                skip = start_s is not None and end_s is not None and not wanted(start_s, end_s)
+                codec.skip_frame = "NONREF" if skip else "DEFAULT"
+                if skip:
+                    self.skipped_s.append(last_s)
+            if packet.is_corrupt:
+                self.damaged_s.append(last_s)
+            try:
+                yield from codec.decode(packet)
+            except av.FFmpegError:
+                self.damaged_s.append(last_s)
+        try:
+            yield from codec.decode(None)
+        except av.FFmpegError:
+            self.damaged_s.append(last_s)
+
+    def _with_intervals(
+        self, packets: Iterable[av.Packet]
+    ) -> Iterator[tuple[av.Packet, float | None, float | None]]:
+        """Look far enough ahead to know when each packet's frame gives way to the next."""
+        waiting: deque[tuple[av.Packet, float | None]] = deque()
+        times_s: list[float] = []
+
+        def release() -> tuple[av.Packet, float | None, float | None]:
+            packet, start_s = waiting.popleft()
+            later = len(times_s) if start_s is None else bisect_right(times_s, start_s)
+            return packet, start_s, times_s[later] if later < len(times_s) else None
+
+        for packet in packets:
+            if not packet.size:
+                continue
+            waiting.append((packet, time_s := self.packet_time_s(packet)))
+            if time_s is not None:
+                insort(times_s, time_s)
+                del times_s[: -3 * _REORDER_PACKETS]
+            if len(waiting) > _REORDER_PACKETS * self.source.skippable:
+                yield release()
+        while waiting:
+            yield release()

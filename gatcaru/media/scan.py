@@ -1,0 +1,149 @@
+"""One pass over a video that feeds everything that needs its picture or its sound."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import cast
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from gatcaru.errors import GatcaruError
+from gatcaru.media.frames import TOLERANCE_S, FrameDecoder
+from gatcaru.media.picture import Developer, Glimpser
+from gatcaru.media.seek import packets_of
+from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
+from gatcaru.media.source import Source, check_limits, open_container
+from gatcaru.progress import Progress, silent
+from gatcaru.streams import even_edges
+from gatcaru.times import clock
+
+# These state a duration. The others' is an estimate, and falling short of it proves nothing.
+_STATE_A_DURATION = ("mov", "matroska", "avi", "flv", "asf")
+_LONG_FRAME_S = 0.1
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """What is known of a video only once it has been read to its end."""
+
+    duration_s: float
+    frame_times_s: np.ndarray
+    """When each frame starts, decoded or not."""
+    losses: list[str]
+    """A sentence for each part of the file that could not be used."""
+
+
+def scan(
+    source: Source,
+    *,
+    step_s: float,
+    size: int,
+    on_picture: Callable[[np.ndarray], None],
+    on_glimpse: Callable[[float, np.ndarray], None] | None = None,
+    on_sound: Callable[[np.ndarray], None] | None = None,
+    progress: Progress = silent,
+) -> Scanned:
+    """Decode a video once.
+
+    `on_picture` gets the frame in the middle of each step of `even_edges`, as (size, size, 3).
+    `on_glimpse` gets every decoded frame, tiny, with its time. `on_sound` gets mono blocks.
+    """
+    develop, glimpse = Developer(source, (size, size)), Glimpser()
+
+    def middles_before(time_s: float) -> int:
+        return math.ceil((time_s - TOLERANCE_S) / step_s - 0.5)
+
+    def wanted(start_s: float, end_s: float) -> bool:
+        return end_s - start_s > _LONG_FRAME_S or middles_before(start_s) < middles_before(end_s)
+
+    times_s: list[float] = []
+    steps = 0
+
+    def show(frame: av.VideoFrame, until_step: int) -> None:
+        nonlocal steps
+        if steps < until_step:
+            picture = develop(frame).to_ndarray().copy()
+            for _ in range(until_step - steps):
+                on_picture(picture)
+            steps = until_step
+            progress("Watching", steps * step_s, source.stated_s)
+
+    with open_container(source.path) as container:
+        frames = FrameDecoder(source, cast(av.VideoStream, container.streams[source.video_index]))
+        reader = _Reader(source, container, on_sound)
+        shown = None
+        for shown in frames.decode(reader.picture_packets(), wanted):
+            times_s.append(shown.start_s)
+            if on_glimpse:
+                on_glimpse(shown.start_s, glimpse(shown.frame))
+            show(shown.frame, middles_before(shown.end_s))
+        if shown is None:
+            raise GatcaruError(f"{source.path}: has no undamaged frame. Copy or download it again.")
+        # Sound that goes on well after the picture plays over the last frame.
+        end_s = reader.sound_end_s if reader.sound_end_s > shown.end_s + 1 else shown.end_s
+        duration_s = round(end_s, 3)
+        show(shown.frame, len(even_edges(duration_s, step_s)) - 1)
+        stated_s = source.stated_s if container.format.name.startswith(_STATE_A_DURATION) else None
+
+    losses = [
+        *_damage("picture", frames.damaged_s + reader.holes_s),
+        *_damage("sound", reader.sound.damaged_s),
+    ]
+    if stated_s and max(duration_s, reader.end_s) < stated_s - 0.5:
+        losses.append(
+            f"The file is cut short: it ends at {clock(duration_s)} of {clock(stated_s)}."
+        )
+    all_times_s = np.unique(np.round(times_s + frames.skipped_s, 3))
+    return Scanned(duration_s, all_times_s[(all_times_s >= 0) & (all_times_s < end_s)], losses)
+
+
+class _Reader:
+    """Passes the picture's packets on, and deals with all the others on the way."""
+
+    def __init__(
+        self,
+        source: Source,
+        container: InputContainer,
+        on_sound: Callable[[np.ndarray], None] | None,
+    ) -> None:
+        self.source, self.container, self.on_sound = source, container, on_sound
+        self.sound = SoundDecoder(source.origin_s, 0, SAMPLE_RATE, "mono")
+        self.end_s = self.sound_end_s = 0.0
+        self.holes_s: list[float] = []
+
+    def picture_packets(self) -> Iterator[av.Packet]:
+        # Matroska's reader steps over damage without a word, which shows only as unread bytes.
+        contiguous = self.container.format.name.startswith("matroska")
+        read_to = None
+        for packet in packets_of(self.container):
+            if packet.pts is not None and packet.time_base:
+                tick_s = float(packet.time_base)
+                start_s = packet.pts * tick_s - self.source.origin_s
+                if contiguous and packet.pos:
+                    if read_to and packet.pos > read_to + 1024 and start_s > self.end_s + 0.1:
+                        self.holes_s += [self.end_s, start_s]
+                    read_to = max(read_to or 0, packet.pos) + packet.size
+                end_s = start_s + (packet.duration or 0) * tick_s
+                self.end_s = max(self.end_s, end_s)
+                if packet.stream_index == self.source.audio_index:
+                    check_limits(self.source.path, 0, end_s)
+                    self.sound_end_s = end_s
+            if packet.stream_index == self.source.video_index:
+                yield packet
+            elif packet.stream_index == self.source.audio_index:
+                self._hear(self.sound.decode(packet))
+        self._hear(self.sound.flush())
+
+    def _hear(self, blocks: Iterable[np.ndarray]) -> None:
+        if self.on_sound:
+            for block in blocks:
+                self.on_sound(block[0])
+
+
+def _damage(what: str, times_s: list[float]) -> Iterator[str]:
+    ordered = np.sort(np.maximum(times_s, 0))
+    for run in np.split(ordered, np.flatnonzero(np.diff(ordered) > 10) + 1)[:20]:
+        if len(run):
+            yield f"The {what} is damaged from about {clock(run[0])} to {clock(run[-1] + 1)}."

@@ -1,0 +1,144 @@
+"""Opening a video safely, choosing its tracks and finding its clock."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from gatcaru.errors import GatcaruError
+from gatcaru.files import reading
+
+MAX_DURATION_S = 24 * 3600
+MAX_PIXELS = 8192 * 4320
+
+# Containers that hold their own data. Playlists and concat scripts would open other files.
+_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,ivf,nut,rm,wtv,yuv4mpegpipe"
+_SOUND_FORMATS = "wav,mp3,flac,aac,aiff"  # Opened only to say that they have no picture.
+
+
+@dataclass(frozen=True)
+class Source:
+    """A video that has been opened once and has a picture."""
+
+    path: Path
+    video_index: int
+    audio_index: int | None
+    origin_s: float
+    """The first frame's timestamp, which is time 0 for picture, sound and subtitles."""
+    frame_s: float
+    """How long a frame usually lasts."""
+    stated_s: float | None
+    """The picture's duration according to the file, which may be missing or wrong."""
+    pixel_aspect: float
+    skippable: bool
+    """Whether frames that no other refers to can be left undecoded without harm."""
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator[InputContainer]:
+    """Open the named local file, and let FFmpeg open nothing else."""
+    if re.match(r"[a-zA-Z][\w+.-]+:[/\\]", str(path)) and not path.exists():
+        raise GatcaruError(f"{path}: is a URL. Download the video, then name the file.")
+    if not path.is_file():
+        cause = "is not a file" if path.exists() else "does not exist"
+        raise GatcaruError(f"{path}: {cause}. Check the path.")
+    if path.stat().st_size == 0:
+        raise GatcaruError(f"{path}: is empty. Copy or download it again.")
+    options = {"protocol_whitelist": "none", "format_whitelist": f"{_FORMATS},{_SOUND_FORMATS}"}
+    with ExitStack() as stack:
+        with reading(path):
+            file = stack.enter_context(path.open("rb"))
+        try:
+            container = av.open(
+                file, "r", container_options=options, metadata_errors="replace", buffer_size=1 << 18
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise GatcaruError(
+                f"{path}: is not a video, or is too damaged to open. "
+                "Name a complete video file; playlists and pictures are not read."
+            ) from error
+        yield stack.enter_context(container)
+
+
+def probe(path: Path, audio_track: int | None = None) -> Source:
+    """Choose the default tracks, or sound track `audio_track`, counted from 1."""
+    with open_container(path) as container:
+        pictures = [
+            stream
+            for stream in container.streams.video
+            if stream.codec_context and not stream.disposition & Disposition.attached_pic
+        ]
+        if not pictures:
+            raise GatcaruError(f"{path}: has no picture that can be decoded. Name a video file.")
+        video = max(pictures, key=_is_default)
+        stated_s = _stated_duration(container, video)
+        check_limits(path, video.width * video.height, stated_s or 0)
+        rate = video.guessed_rate or video.average_rate
+        aspect = video.sample_aspect_ratio or video.codec_context.sample_aspect_ratio
+        first = _first_frame(container, video, path)
+        return Source(
+            path=path,
+            video_index=video.index,
+            audio_index=_audio_index(container, path, audio_track),
+            origin_s=timestamp_s(first, video) or 0.0,
+            frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
+            stated_s=stated_s,
+            pixel_aspect=float(aspect) if aspect else 1.0,
+            skippable=video.codec_context.name == "h264"
+            and container.format.name != "avi"
+            and not first.interlaced_frame,
+        )
+
+
+def check_limits(path: Path, pixels: int, duration_s: float) -> None:
+    """Refuse a video beyond the stated limits."""
+    if pixels > MAX_PIXELS:
+        raise GatcaruError(f"{path}: has frames larger than 8K (8192x4320). Scale it down first.")
+    if duration_s > MAX_DURATION_S:
+        raise GatcaruError(f"{path}: is longer than 24 hours. Split it first.")
+
+
+def timestamp_s(frame: av.VideoFrame, stream: av.VideoStream) -> float | None:
+    """When a frame is shown, on the file's own clock."""
+    # AVI stores no presentation times; the decoder's output is in order, and so are these.
+    ticks = frame.dts if stream.container.format.name == "avi" else frame.pts
+    return None if ticks is None or not stream.time_base else ticks * float(stream.time_base)
+
+
+def _is_default(stream: av.stream.Stream) -> bool:
+    return bool(stream.disposition & Disposition.default)
+
+
+def _audio_index(container: InputContainer, path: Path, track: int | None) -> int | None:
+    sounds = [stream for stream in container.streams.audio if stream.codec_context]
+    if track is None:
+        return max(sounds, key=_is_default).index if sounds else None
+    if not 1 <= track <= len(sounds):
+        raise GatcaruError(
+            f"{path}: has {len(sounds)} sound tracks, counted from 1, so no track {track}. "
+            "Choose another --audio-track."
+        )
+    return sounds[track - 1].index
+
+
+def _stated_duration(container: InputContainer, video: av.VideoStream) -> float | None:
+    start_s = (video.start_time or 0) * float(video.time_base or 0)
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", video.metadata.get("DURATION", "")):
+        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3]) - start_s  # Matroska's end.
+    if video.duration and video.time_base:
+        return video.duration * float(video.time_base)
+    return container.duration / av.time_base if container.duration else None
+
+
+def _first_frame(container: InputContainer, video: av.VideoStream, path: Path) -> av.VideoFrame:
+    with suppress(av.FFmpegError):
+        for packet in container.demux(video):
+            with suppress(av.FFmpegError):
+                if frames := packet.decode():
+                    return frames[0]
+    raise GatcaruError(f"{path}: has no frame that can be decoded. Copy or download it again.")

@@ -1,0 +1,1 @@
+"""How well scores and captions agree with people's."""

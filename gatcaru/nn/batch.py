@@ -1,0 +1,67 @@
+"""What a head is given: several videos, or windows of them, padded to one length."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from gatcaru.nn.masks import step_mask
+from gatcaru.streams import Streams
+
+Shapes = Mapping[str, Sequence[int]]
+"""Each stream's shape at one step."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some steps of a video that lasts `duration_s`, and their importance if it is known."""
+
+    streams: Streams
+    duration_s: float
+    target: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """B videos of up to T steps. A stream that a video lacks is zeros."""
+
+    streams: dict[str, Tensor]  # each (B, T, ...)
+    present: dict[str, Tensor]  # each (B,), bool
+    lengths: Tensor  # (B,)
+    times_s: Tensor  # (B, T): the middle of each step
+    durations_s: Tensor  # (B,): of the whole videos
+    target: Tensor  # (B, T): zeros where not labelled
+    labelled: Tensor  # (B,), bool
+
+    @property
+    def mask(self) -> Tensor:
+        """True at the real steps: (B, T)."""
+        return step_mask(self.times_s, self.lengths)
+
+
+def collate(windows: Sequence[Window], shapes: Shapes, device: torch.device) -> Batch:
+    """Pad the windows' streams that `shapes` names, as floats on a device."""
+
+    def padded(arrays: list[np.ndarray]) -> Tensor:
+        tensors = [torch.from_numpy(array).to(device, torch.float32) for array in arrays]
+        return tensors[0][None] if len(tensors) == 1 else pad_sequence(tensors, batch_first=True)
+
+    def stream(window: Window, name: str) -> np.ndarray:
+        array = window.streams.arrays.get(name)
+        return np.zeros((len(window.streams), *shapes[name]), "f4") if array is None else array
+
+    return Batch(
+        streams={name: padded([stream(w, name) for w in windows]) for name in shapes},
+        present={
+            name: torch.tensor([name in w.streams.arrays for w in windows], device=device)
+            for name in shapes
+        },
+        lengths=torch.tensor([len(w.streams) for w in windows], device=device),
+        times_s=padded([(w.streams.edges_s[1:] + w.streams.edges_s[:-1]) / 2 for w in windows]),
+        durations_s=torch.tensor([float(w.duration_s) for w in windows], device=device),
+        target=padded([np.zeros(len(w.streams)) if w.target is None else w.target for w in windows]),
+        labelled=torch.tensor([w.target is not None for w in windows], device=device),
+    )

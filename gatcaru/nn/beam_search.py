@@ -1,0 +1,60 @@
+"""Batched beam search over the word decoder, with reranking."""
+
+import torch
+from torch import Tensor
+
+from gatcaru.nn.word_decoder import END, PAD, UNKNOWN, WordDecoder
+
+
+@torch.no_grad()
+def beam_search(
+    decoder: WordDecoder, memory: Tensor, mask: Tensor, beams: int, max_words: int
+) -> tuple[Tensor, Tensor]:
+    """The likeliest captions (scenes, beams, words), padded, and their log-probabilities.
+
+    No caption is empty, holds an unknown word or repeats a pair of words.
+    """
+    scenes, device = len(memory), memory.device
+    memory, mask = memory.repeat_interleave(beams, 0), mask.repeat_interleave(beams, 0)
+    words = torch.full((scenes * beams, 1), END, device=device)
+    totals = torch.full((scenes, beams), -torch.inf, device=device)
+    totals[:, 0] = 0
+    ended = torch.zeros(scenes * beams, dtype=torch.bool, device=device)
+    state = None
+    for length in range(max_words + 1):
+        outputs, state = decoder.advance(words[:, -1:], memory, mask, state)
+        following = decoder.logits(outputs[:, 0]).float().log_softmax(-1)
+        following.scatter_(1, words[:, 1:] * (words[:, :-1] == words[:, -1:]), -torch.inf)
+        following[:, [PAD, UNKNOWN] if length else [PAD, UNKNOWN, END]] = -torch.inf
+        if length == max_words:
+            following[:, UNKNOWN:] = -torch.inf
+        following[ended] = -torch.inf
+        following[ended, PAD] = 0
+        totals, chosen = (totals.reshape(-1, 1) + following).reshape(scenes, -1).topk(beams)
+        parents = chosen // following.shape[1] + beams * torch.arange(scenes, device=device)[:, None]
+        latest = (chosen % following.shape[1]).reshape(-1, 1)
+        words, state = torch.cat([words[parents.ravel()], latest], 1), state[parents.ravel()]
+        ended = latest[:, 0] <= END
+        if ended.all():
+            break
+    captions = words[:, 1:]
+    return captions.masked_fill(captions == END, PAD).unflatten(0, (scenes, beams)), totals
+
+
+@torch.no_grad()
+def rerank(
+    decoder: WordDecoder, memory: Tensor, mask: Tensor, captions: Tensor, totals: Tensor, distinct: float
+) -> Tensor:
+    """The best of each scene's captions, (scenes, words), by both directions' loss for a word.
+
+    `distinct` takes off part of what a caption would score for an average scene, which favours
+    the caption that tells this scene from others.
+    """
+    scenes, beams, _ = captions.shape
+    flat = captions.flatten(0, 1)
+    memory, mask = memory.repeat_interleave(beams, 0), mask.repeat_interleave(beams, 0)
+    backward = -decoder(flat, memory, mask, way=1).sum(1)
+    average = decoder.read(decoder.mean.expand(len(flat), 1, -1), flat.new_ones(len(flat)))
+    anywhere = -decoder(flat, *average).sum(1)
+    scores = ((totals.ravel() + backward) / 2 - distinct * anywhere) / ((flat != PAD).sum(1) + 1)
+    return captions[torch.arange(scenes), scores.reshape(scenes, beams).argmax(1)]

@@ -1,0 +1,32 @@
+"""Audio-visual fusion."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+
+class Fusion(nn.Module):
+    """Joins one vector from each stream into a node.
+
+        h = sum over streams of W_s x_s,    node = h + FFN(LayerNorm(h))
+
+    The sum is a linear layer on the concatenated streams. It has no bias, so a stream that is
+    absent, or zeroed for one video, adds exactly nothing.
+    """
+
+    def __init__(self, sizes: Mapping[str, int], width: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.projections = nn.ModuleDict(
+            {f"of_{name}": nn.Linear(size, width, bias=False) for name, size in sizes.items()}
+        )
+        self.dropout = nn.Dropout(dropout)
+        self.subnet = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, width), nn.GELU(), nn.Linear(width, width)
+        )
+
+    def forward(self, vectors: Mapping[str, Tensor]) -> Tensor:
+        """Streams of (batch, steps, size) to nodes (batch, steps, width)."""
+        parts = [self.projections[f"of_{name}"](self.dropout(x)) for name, x in vectors.items()]
+        joined = torch.stack(parts).sum(0)
+        return joined + self.subnet(joined)

@@ -1,0 +1,54 @@
+"""Attention over the graph of a video's steps (Eq. 3 and 4)."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from gatcaru.nn.aft import AFT
+from gatcaru.nn.masks import step_mask
+
+
+class GraphAttention(nn.Module):
+    """Multi-head attention between nodes, followed by AFT.
+
+        a_ij = softmax over j of (W_q v_i . W_k v_j) / sqrt(d),   message_i = sum_j a_ij W v_j
+
+    A complete graph runs as one fused kernel, and a sparse one through torch-geometric.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        heads: int = 4,
+        *,
+        graph: Literal["complete", "window", "knn"] = "complete",
+        neighbours: int = 8,
+        aft: bool = True,
+    ) -> None:
+        super().__init__()
+        self.heads, self.graph, self.neighbours = heads, graph, neighbours
+        self.project = nn.Linear(width, 3 * width)
+        self.aft = AFT(width, gated=aft)
+
+    def forward(self, nodes: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """(batch, steps, width) to the same shape."""
+        return self.aft(*self.exchange(nodes, lengths))
+
+    def exchange(self, nodes: Tensor, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Each node's value and the message it gets, both (batch, steps, heads, width / heads)."""
+        mask = step_mask(nodes, lengths)
+        parts = self.project(nodes).unflatten(-1, (3, self.heads, -1)).unbind(2)
+        values = parts[2]
+        if self.graph == "complete":
+            query, key, value = (part.transpose(1, 2) for part in parts)
+            fused = F.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+            return values, fused.transpose(1, 2)
+
+        from gatcaru.nn import sparse_graph  # torch-geometric takes seconds to import.
+
+        with torch.no_grad():
+            edges = sparse_graph.EDGES[self.graph](nodes, mask, self.neighbours)
+        messages = sparse_graph.DotProductMessages()(*(p.flatten(0, 1) for p in parts), edges)
+        return values, messages.reshape(values.shape)

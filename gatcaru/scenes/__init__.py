@@ -1,0 +1,1 @@
+"""Cuts, KTS, the knapsack and selection: arrays in, intervals out."""

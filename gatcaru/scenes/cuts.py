@@ -1,0 +1,66 @@
+"""Hard cuts, on their exact frame.
+
+A cut is a change far larger than those around it, after which the picture does not come back.
+The first pass skips frames, so where it is unsure or imprecise, all frames are looked at again.
+"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from gatcaru.scenes.trace import Trace
+from gatcaru.times import Span, joined
+
+_NEAR_S = 0.25
+_FLOOR = 3.0  # What compression and a keyframe's pulse stay under.
+_LONE_LEVEL = 5.0  # The change that is taken as usual where frames are too far apart to tell.
+_CUT, _SUSPECT = 2.5, 1.5  # Times the usual change.
+
+
+def find_cuts(
+    trace: Trace, frame_times_s: np.ndarray, look_again: Callable[[list[Span]], Iterable[Trace]]
+) -> list[float]:
+    """Times of the first frames of shots. `look_again` traces every frame of some spans."""
+    times_s = trace.times_s
+    ranks = np.searchsorted(frame_times_s, times_s - 5e-4)
+    sure = set(_spikes(trace, _CUT))
+    cuts, doubts = [], []
+    for index in _spikes(trace, _SUSPECT):
+        first, stop = _near(times_s, index)
+        if index in sure and ranks[index] - ranks[index - 1] <= 1:
+            cuts.append(float(times_s[index]))
+        elif ranks[stop - 1] - ranks[first] > stop - 1 - first:  # Frames were skipped here.
+            doubts.append((float(times_s[index - 1]), float(times_s[index])))
+    spans = joined((max(0, a - _NEAR_S), min(b + _NEAR_S, times_s[-1] + 0.003)) for a, b in doubts)
+    edges_s = np.ravel(doubts)
+    for whole in look_again(spans) if spans else ():
+        found_s = whole.times_s[_spikes(whole, _CUT)]
+        cuts += found_s[np.searchsorted(edges_s, found_s) % 2 == 1].tolist()  # Within a doubt.
+    return sorted(set(cuts))
+
+
+def _near(times_s: np.ndarray, index: int) -> tuple[int, int]:
+    """The frames shortly before and after the change into frame `index`."""
+    first = np.searchsorted(times_s, times_s[index - 1] - _NEAR_S)
+    return int(first), int(np.searchsorted(times_s, times_s[index] + _NEAR_S, "right"))
+
+
+def _spikes(trace: Trace, ratio: float) -> list[int]:
+    change = trace.change
+    padded = np.pad(change, 1)
+    spikes = []
+    for index in np.flatnonzero((change > _FLOOR) & (change > np.minimum(padded[:-2], padded[2:]))):
+        first, stop = _near(trace.times_s, index)
+        others = sorted([*change[first + 1 : index], *change[index + 1 : stop]], reverse=True)
+        # Not the largest, which may be another cut; nor the mean, since frames may be repeated.
+        usual = others[len(others) > 2] if others else _LONE_LEVEL
+        if change[index] > ratio * usual + _FLOOR and not _comes_back(trace.thumbs, first, index, stop):
+            spikes.append(int(index))
+    return spikes
+
+
+def _comes_back(thumbs: np.ndarray, first: int, index: int, stop: int) -> bool:
+    """Whether a frame before the change resembles one after it, as around a flash."""
+    before, after = thumbs[first:index].astype(np.int16), thumbs[index:stop]
+    distances = np.abs(before[:, None] - after).mean(2)
+    return distances.min() < 0.4 * distances[-1, 0]

@@ -1,0 +1,42 @@
+"""Black frames, and the fades into and out of them."""
+
+import numpy as np
+
+from gatcaru.scenes.trace import Trace
+from gatcaru.streams import runs
+from gatcaru.times import Span
+
+_BLACK = 16
+_LONGEST_FADE_S = 2.0
+
+
+def find_fades(trace: Trace, duration_s: float) -> tuple[list[Span], list[Span]]:
+    """Where the picture is black; and the same spans widened by the dimmer part of their fades."""
+    edges_s = np.append(trace.times_s, duration_s)
+    light = trace.thumbs.mean(1)
+    black = trace.peak < _BLACK
+    murky = black.copy()
+    for start, stop in runs(black):
+        for edge, way in ((start, -1), (stop - 1, 1)):
+            end = edge
+            while (
+                0 <= end + way < len(light)
+                and light[end + way] > light[end] - 0.2
+                and abs(edges_s[end + way] - edges_s[edge]) < _LONGEST_FADE_S
+            ):
+                end += way
+            ramp = slice(min(edge, end), max(edge, end) + 1)
+            murky[ramp] |= light[ramp] < 0.6 * light[end]
+    blacks, murks = (
+        [(float(edges_s[start]), float(edges_s[stop])) for start, stop in runs(flags)]
+        for flags in (black, murky)
+    )
+    return blacks, murks
+
+
+def time_within(spans: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """How much of the ordered spans (n, 2) lies before each time."""
+    if not len(spans):
+        return np.zeros(np.shape(times_s))
+    totals_s = np.cumsum(spans[:, 1] - spans[:, 0])
+    return np.interp(times_s, spans.ravel(), np.append(0, np.repeat(totals_s, 2))[:-1])

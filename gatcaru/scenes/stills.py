@@ -1,0 +1,23 @@
+"""The frame that best stands for a scene."""
+
+import numpy as np
+
+from gatcaru.scenes.fades import time_within
+from gatcaru.scenes.trace import Trace
+from gatcaru.times import Span
+
+
+def best_still(trace: Trace, murky: np.ndarray, span: Span) -> float:
+    """The time of a sharp, typical frame of a span, outside the `murky` spans (n, 2) if it can be."""
+    start_s, end_s = span
+    margin_s = min(0.15 * (end_s - start_s), 0.5)  # A dissolve may reach this far in.
+    frames = slice(*np.searchsorted(trace.times_s, [start_s + margin_s, end_s - margin_s]))
+    times_s = trace.times_s[frames]
+    if not len(times_s):
+        return round((start_s + end_s) / 2, 3)
+    clear = time_within(murky, times_s + 0.002) - time_within(murky, times_s + 0.001) < 1e-4
+    keep = clear if clear.any() else ~clear
+    thumbs, sharpness = trace.thumbs[frames][keep], trace.sharpness[frames][keep]
+    distances = np.abs(thumbs - np.median(thumbs, axis=0)).mean(1)
+    merit = sharpness / (sharpness.max() + 1e-6) - 0.5 * distances / (np.median(distances) + 2)
+    return float(times_s[keep][merit.argmax()])

@@ -1,0 +1,38 @@
+"""Speech as timed words, and timed words as sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import regex
+
+from gatcaru.times import Cue
+
+_ENDS = regex.compile(r"\p{Sentence_Terminal}[\p{Pf}\"')]*$")
+_SHORT_FORMS = regex.compile(r"(?i)(mrs?|ms|dr|prof|st|vs|e\.g|i\.e)\.")
+_NOT_SPEECH = regex.compile(r"\[[^\]]*\]|\([^)]*\)|[♪♫]")
+_PAUSE_S, _LONGEST_S = 1.5, 20.0
+
+
+def timed_words(lines: Iterable[Cue]) -> Iterator[Cue]:
+    """Share each line's time among its words by their length. A word keeps its leading space."""
+    for line in lines:
+        words = _NOT_SPEECH.sub(" ", line.text).split()
+        letter_s, now_s = (line.end_s - line.start_s) / max(len(" ".join(words)) + 1, 1), line.start_s
+        for word in words:
+            yield Cue(now_s, now_s := now_s + letter_s * (len(word) + 1), f" {word}")
+
+
+def spoken(words: Iterable[Cue]) -> str:
+    """Words as running text."""
+    return "".join(word.text for word in words).strip()
+
+
+def sentences(words: Sequence[Cue]) -> list[Cue]:
+    """Split at stops and long pauses; without either, at least every 20 seconds."""
+    found, first = [], 0
+    for index, word in enumerate(words):
+        gap_s = words[index + 1].start_s - word.end_s if index + 1 < len(words) else _PAUSE_S
+        stop = _ENDS.search(word.text) and not _SHORT_FORMS.fullmatch(word.text.strip())
+        if stop or gap_s >= _PAUSE_S or word.end_s - words[first].start_s > _LONGEST_S:
+            found.append(Cue(words[first].start_s, word.end_s, spoken(words[first : index + 1])))
+            first = index + 1
+    return found

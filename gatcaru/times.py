@@ -1,0 +1,53 @@
+"""Times as people write them, and text that belongs to a stretch of time."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+_UNITS = re.compile(
+    rf"(?:({_NUMBER})\s*h(?:ours?|rs?)?)?\s*"
+    rf"(?:({_NUMBER})\s*m(?:in(?:ute)?s?)?)?\s*"
+    rf"(?:({_NUMBER})\s*(?:s(?:ec(?:ond)?s?)?)?)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+Span = tuple[float, float]
+"""A start and an end, in seconds."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A word, a line or a title, and when it applies."""
+
+    start_s: float
+    end_s: float
+    text: str
+
+
+def joined(spans: Iterable[Span], gap_s: float = 0) -> list[Span]:
+    """Ordered spans, with those that are at most `gap_s` apart made one."""
+    merged: list[Span] = []
+    for start_s, end_s in spans:
+        touches = merged and start_s <= merged[-1][1] + gap_s
+        merged.append((merged.pop()[0] if touches else start_s, end_s))
+    return merged
+
+
+def parse_seconds(text: str) -> float:
+    """Read `75.5`, `75,5`, `1:15.5`, `00:01:15,500` or `1m 15.5s`. Raises ValueError."""
+    compact = " ".join(text.split())
+    match = len(compact) < 40 and (_CLOCK.fullmatch(compact) or _UNITS.fullmatch(compact))
+    if not match or not any(match.groups()):
+        raise ValueError(f"{text!r} is not a time such as 75.5, 1:15.5 or 00:01:15,500")
+    hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def clock(time_s: float) -> str:
+    """`1:15`, or `1:01:15` past the hour."""
+    minutes, seconds = divmod(int(time_s), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

@@ -1,0 +1,101 @@
+"""Learning the words, on an encoder that is held still so that the scores cannot suffer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from gatcaru.errors import GatcaruError
+from gatcaru.nn import Head, WordDecoder
+from gatcaru.streams import steps_within
+from gatcaru.training.examples import Example
+from gatcaru.training.loop import Session, Stage, run_stage
+from gatcaru.training.model import encode_scene, read_scenes
+from gatcaru.training.vocabulary import Vocabulary, choose_words
+
+_CAPTIONS_A_SCENE = 5  # In one epoch. More would overfit the scenes before the words are learned.
+_LEAST_BATCHES = 20  # A small corpus is repeated within an epoch, to be learned at all.
+
+
+@dataclass(frozen=True)
+class _Scene:
+    steps: Tensor
+    captions: list[str]
+
+
+def learn_words(
+    head: Head,
+    train: Sequence[Example],
+    validation: Sequence[Example],
+    session: Session,
+    known: Sequence[str],
+    weights: Mapping[str, np.ndarray],
+) -> tuple[WordDecoder, list[str], list[dict[str, Any]]]:
+    """A decoder, its words and its history. `known` and `weights` are one to fine-tune."""
+    config, team = head.config.words, session.team
+    scenes, held = (_scenes(head, examples, session) for examples in (train, validation))
+    words = choose_words((c for scene in scenes for c in scene.captions), config.min_count, known)
+    if not words:
+        raise GatcaruError("The captions hold no words. Write some, or set train.learn=scores.")
+    vocabulary = Vocabulary(words)
+    torch.manual_seed(session.seed)
+    decoder = WordDecoder(scenes[0].steps.shape[1], len(vocabulary), config.width, config.dropout)
+    _start(decoder, scenes, weights)
+
+    def losses(decoder: WordDecoder, batch: Sequence[_Scene]) -> Tensor:
+        """Each word's loss in both directions."""
+        owners = torch.tensor([i for i, scene in enumerate(batch) for _ in scene.captions])
+        numbers = [vocabulary.encode(c)[: config.max_words] for s in batch for c in s.captions]
+        rows = [torch.tensor(row, dtype=torch.long) for row in numbers]
+        captions = pad_sequence(rows, batch_first=True).to(team.device)
+        memory, mask = read_scenes(decoder, [scene.steps for scene in batch])
+        total = sum(decoder(captions, memory[owners], mask[owners], way).sum() for way in (0, 1))
+        return total / (2 * sum(len(row) + 1 for row in numbers))
+
+    def batches(rng: np.random.Generator) -> list[list[_Scene]]:
+        repeats = -(-_LEAST_BATCHES * config.batch_size // len(scenes))
+        drawn = [
+            _Scene(s.steps, [s.captions[i] for i in rng.permutation(len(s.captions))[:_CAPTIONS_A_SCENE]])
+            for s in scenes * repeats
+        ]
+        return team.batches(drawn, config.batch_size, rng)
+
+    def validate(decoder: WordDecoder) -> float | None:
+        return team.mean([-float(losses(decoder, [scene])) for scene in team.share(held)])
+
+    optimiser = torch.optim.AdamW(
+        decoder.to(team.device).parameters(), config.lr, weight_decay=0.05, fused=True
+    )
+    stage = Stage(
+        "words", decoder, optimiser, batches, losses, validate, config.epochs, config.patience, 0.99
+    )
+    return decoder, words, run_stage(stage, session)
+
+
+def _scenes(head: Head, examples: Sequence[Example], session: Session) -> list[_Scene]:
+    scenes = []
+    for done, example in enumerate(examples, 1):
+        edges_s = example.store.edges_s(example.entry.id)
+        for span, captions in example.labels().scene_captions(example.entry.duration_s).items():
+            window = example.window(head.shapes, *steps_within(edges_s, *span), target=False)
+            scenes.append(_Scene(encode_scene(head, window.streams, session.team.device), captions))
+        session.progress("Encoding scenes", done, len(examples))
+    return scenes
+
+
+@torch.no_grad()
+def _start(decoder: WordDecoder, scenes: list[_Scene], weights: Mapping[str, np.ndarray]) -> None:
+    """Standardise the inputs, then take over what fits of an earlier decoder."""
+    steps = torch.cat([scene.steps for scene in scenes[:: len(scenes) // 5000 + 1]]).float()
+    deviation = steps.std(0, correction=0)
+    decoder.mean.copy_(steps.mean(0))
+    decoder.scale.copy_(1 / (deviation + deviation.median() * 0.5 + 1e-3))
+    for name, value in decoder.state_dict().items():
+        old = weights.get(name)
+        grows = name in ("embedding.weight", "bias")  # New words come after the known ones.
+        if old is not None and old.shape[grows:] == value.shape[grows:]:
+            value[: len(old)] = torch.tensor(old)

@@ -1,0 +1,147 @@
+"""From videos and a config to a checkpoint."""
+
+import inspect
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from gatcaru.checkpoint import Checkpoint
+from gatcaru.config import Config
+from gatcaru.errors import GatcaruError
+from gatcaru.files import digest
+from gatcaru.nn import HEADS, Head
+from gatcaru.tensorfile import prefixed
+from gatcaru.training.captions import learn_words
+from gatcaru.training.examples import (
+    Example,
+    check_usable,
+    hold_out,
+    identities,
+    shared_features,
+    shared_shapes,
+)
+from gatcaru.training.loop import Session
+from gatcaru.training.model import part
+from gatcaru.training.scores import learn_scores
+from gatcaru.training.weights import load_arrays, to_arrays
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a training's result."""
+
+    config: Config
+    train: Sequence[Example]
+    validation: Sequence[Example] = ()
+    head: type[Head] | None = None
+    init: Checkpoint | None = None
+
+    def key(self) -> str:
+        """Changes with the settings, the videos, their labels or the code of the user's head."""
+        videos = [
+            [(e.entry.id, e.entry.identities, e.entry.labels_key, e.entry.features) for e in part]
+            for part in (self.train, self.validation)
+        ]
+        code = self.head and self.head.__qualname__
+        with suppress(OSError, TypeError):
+            code = self.head and inspect.getsource(self.head)
+        config = self.config.model_dump(exclude={"device"})
+        return digest(config, videos, code, self.init and self.init.key)
+
+
+def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
+    """Learn the scores, then the words. Each has its own validation videos and its own end."""
+    config, init = recipe.config, recipe.init
+    scored, captioned = _lessons(recipe)
+    used = [example for part in (*scored, *captioned) for example in part]
+    features = shared_features(used)
+    # Only streams that the scores are trained on get a branch, so no untrained one sways them.
+    shapes = _choose_streams(config, shared_shapes(scored[0] or captioned[0]))
+    if init:
+        init.check_fits(config.train.init, features, shared_shapes(used))
+        shapes = init.shapes | (shapes if scored[0] else {})
+    shared_shapes(used)
+    check_usable(used, shapes)
+    head = _build_head(recipe, shapes).to(session.team.device)
+
+    history = {}
+    if scored[0]:
+        history["scores"] = learn_scores(head, *scored, session)
+    # An earlier decoder read the encoder as it was, so it is kept only if that stays as it was.
+    vocabulary, words = (init.vocabulary, part(init, "words/")) if init else ([], {})
+    if captioned[0]:
+        decoder, vocabulary, history["words"] = learn_words(
+            head.eval(), *captioned, session, vocabulary, words
+        )
+        words = {name: array.astype(np.float16) for name, array in to_arrays(decoder).items()}
+    elif scored[0]:
+        vocabulary, words = [], {}
+    return Checkpoint(
+        config=config.model_copy(update={"features": features or config.features}),
+        head=recipe.head.__qualname__ if recipe.head else config.head,
+        features=features,
+        shapes=shapes,
+        trained_on=sorted(identities(used) | set(init.trained_on if init else ())),
+        scores=bool(scored[0]) or bool(init and init.scores),
+        vocabulary=vocabulary,
+        history=history,
+        key=session.key,
+        weights=prefixed("head/", to_arrays(head)) | prefixed("words/", words),
+    )
+
+
+_Lesson = tuple[list[Example], list[Example]]
+"""Training and validation videos."""
+
+
+def _lessons(recipe: Recipe) -> tuple[_Lesson, _Lesson]:
+    config, learn = recipe.config, recipe.config.train.learn
+    everything = [*recipe.train, *recipe.validation]
+
+    def lesson(label: str) -> _Lesson:
+        train, validation = (
+            [example for example in examples if getattr(example.entry, label)]
+            for examples in (recipe.train, recipe.validation)
+        )
+        return hold_out(train, validation, config.train.validation, config.seed)
+
+    captioned = lesson("has_captions") if learn != "scores" else ([], [])
+    if learn in ("captions", "both") and not captioned[0]:
+        raise GatcaruError("No training video has captions. Add some, or `prepare --distil vlm`.")
+    rated, held = lesson("has_scores")
+    if learn == "captions" or (learn == "auto" and captioned[0] and not rated):
+        return ([], []), captioned
+    # Videos that came for their captions do not sway scores that others have ratings for.
+    unrated = [
+        e for e in everything if not e.entry.has_scores and not (rated and e.entry.has_captions)
+    ]
+    if config.head == "linear" and not recipe.head and not rated:
+        raise GatcaruError("head=linear needs ratings or highlights. Add --labels to `prepare`.")
+    return (rated + (unrated if config.train.reinforce or not rated else []), held), captioned
+
+
+def _choose_streams(config: Config, shapes: dict[str, list[int]]) -> dict[str, list[int]]:
+    names = config.model.streams or sorted(shapes, key=lambda name: (name != "picture", name))
+    if missing := [name for name in names if name not in shapes]:
+        raise GatcaruError(
+            f"No training video has the stream {missing[0]!r}. Choose model.streams from "
+            f"{', '.join(shapes)}."
+        )
+    return {name: shapes[name] for name in names}
+
+
+def _build_head(recipe: Recipe, shapes: dict[str, list[int]]) -> Head:
+    torch.manual_seed(recipe.config.seed)
+    head = (recipe.head or HEADS[recipe.config.head])(shapes, recipe.config)
+    if recipe.init:
+        earlier, own = part(recipe.init, "head/"), head.state_dict()
+        if any(name not in own or own[name].shape != earlier[name].shape for name in earlier):
+            raise GatcaruError(
+                f"{recipe.config.train.init}: is another model than the one configured. "
+                "Leave its head and model settings as they are."
+            )
+        load_arrays(head, earlier, strict=False)
+    return head
