@@ -133,7 +133,7 @@ class WordConfig(Section):
     """Rarer words are left out of a vocabulary of over 1,000 words."""
     max_words: PositiveInt = 20
     """Longer captions are cut in training, and none is written."""
-    beams: PositiveInt = 5
+    beams: PositiveInt = 15
     """Width of the beam search."""
     epochs: PositiveInt = 30
     """At most this many passes over the captions."""
@@ -143,7 +143,7 @@ class WordConfig(Section):
     """Scenes in a batch, each with all its captions."""
     lr: PositiveFloat = 2e-3
     """AdamW's step."""
-    distinct: NonNegativeFloat = 0.3
+    distinct: NonNegativeFloat = 0.6
     """How much reranking favours a caption that fits this scene better than any scene."""
 
 
@@ -239,6 +239,15 @@ def differences(one: Section, other: Section) -> str:
     return "; ".join(changed)
 
 
+def check_captioner(name: str) -> str:
+    """Refuse a misspelt captioner, which would otherwise pass for a failed download."""
+    if name not in ("vlm", "bicaru", "none") and "/" not in name and not Path(name).is_dir():
+        raise GatcaruError(
+            f"There is no captioner {name!r}. Use vlm, bicaru, none, or a model's full name."
+        )
+    return name
+
+
 def _read(path: Path) -> Mapping[str, Any]:
     values = _parse(read_text(path), str(path))
     if not isinstance(values, dict | None):
@@ -273,8 +282,9 @@ def _explain(error: ValidationError) -> str:
     if isinstance(fault["input"], dict) and fault["input"]:
         key += f".{next(iter(fault['input']))}"
 
-    def likeness(known: str) -> float:
+    def likeness(known: str) -> tuple[float, bool]:
         forms = (known, known.rpartition(".")[2])
-        return max(difflib.SequenceMatcher(None, key.lower(), form).ratio() for form in forms)
+        ratio = max(difflib.SequenceMatcher(None, key.lower(), form).ratio() for form in forms)
+        return ratio, known.startswith("train.")  # A bare `lr` or `epochs` most likely means these.
 
     return f"unknown key {key!r}. Did you mean {max(settings(Config()), key=likeness)!r}?"

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from gatcaru.errors import DownloadError, SetupError
@@ -15,38 +15,39 @@ logger = logging.getLogger(__name__)
 _SUFFIXES = (".safetensors", ".json", ".txt", ".model", ".jinja")
 
 
-def fetch(name: str, *, files: tuple[str, ...] = ()) -> Path:
+def fetch(name: str) -> Path:
     """The folder that holds model `name`, which is a Hugging Face name or a local folder.
 
-    `files` names the files wanted, where they are not the usual ones. Once a download has
-    finished, later calls touch no network.
+    Once a download has finished, later calls touch no network.
     """
     if Path(name).is_dir():
         return Path(name)
-    receipt = cache_folder() / "downloads" / digest(name, files)
+    receipt = cache_folder() / "downloads" / digest(name)
     if receipt.exists():
         folder, *listed = receipt.read_text(encoding="utf-8").splitlines()
         if all(Path(folder, file).exists() for file in listed):
             return Path(folder)
-    snapshot, listed = _download(name, files)
+    snapshot, listed = _download(name)
     write_text(receipt, "\n".join([snapshot, *listed]))
     return Path(snapshot)
 
 
-def _download(name: str, files: tuple[str, ...]) -> tuple[str, list[str]]:
+def _download(name: str) -> tuple[str, list[str]]:
     from huggingface_hub import snapshot_download
 
     try:
-        planned = snapshot_download(
-            name,
-            allow_patterns=list(files) or [f"*{suffix}" for suffix in _SUFFIXES],
-            ignore_patterns=None if files else ["*/*"],
-            dry_run=True,
-        )
+        with _without_bars():
+            planned = snapshot_download(
+                name,
+                allow_patterns=[f"*{suffix}" for suffix in _SUFFIXES],
+                ignore_patterns=["*/*"],
+                dry_run=True,
+            )
+        listed = [file.filename for file in planned]
         if size := sum(file.file_size or 0 for file in planned if file.will_download):
             logger.warning("Downloading %s (%.0f MB). This happens once.", name, size / 1e6)
-        listed = [file.filename for file in planned]
-        return snapshot_download(name, allow_patterns=listed), listed
+        with nullcontext() if size else _without_bars():
+            return snapshot_download(name, allow_patterns=listed), listed
     except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
         raise DownloadError(
             f"{name}: could not be downloaded from huggingface.co ({_first_line(error)}). "
@@ -58,18 +59,28 @@ def _download(name: str, files: tuple[str, ...]) -> tuple[str, list[str]]:
 def loading(name: str, kind: str) -> Iterator[None]:
     """Report a model that its library cannot load or run as the wrong kind of model."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    from huggingface_hub.utils import disable_progress_bars, enable_progress_bars
-
-    disable_progress_bars()  # Reading weights from the disk is too quick to need one.
     try:
-        yield
+        with _without_bars():  # Reading weights from the disk is too quick to need one.
+            yield
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise SetupError(
             f"{name}: does not load as {kind} ({_first_line(error)}). "
             "Name one that has safetensors weights and needs no code of its own."
         ) from error
+
+
+@contextmanager
+def _without_bars() -> Iterator[None]:
+    from huggingface_hub import utils
+
+    shown = not utils.are_progress_bars_disabled()
+    if shown:
+        utils.disable_progress_bars()
+    try:
+        yield
     finally:
-        enable_progress_bars()
+        if shown:
+            utils.enable_progress_bars()
 
 
 def _first_line(error: Exception) -> str:

@@ -71,15 +71,22 @@ class Summary(_Part):
     text: str
     notices: list[str] = []  # noqa: RUF012
     """What was asked for and could not be done, such as a query that nothing matched."""
+    complete: bool = True
+    """False if a model could not be downloaded, so that words are missing."""
     scenes: Annotated[list[Scene], Field(min_length=1)]
     scores: Scores
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        edges_s = [*(time_s for scene in self.scenes for time_s in scene.span), self.video.duration_s]
+        edges_s = [
+            *(time_s for scene in self.scenes for time_s in scene.span),
+            self.video.duration_s,
+        ]
         for index, (earlier_s, later_s) in enumerate(pairwise(edges_s)):
             if later_s < earlier_s or (later_s == earlier_s and index % 2 == 0):
-                raise ValueError(f"scene {index // 2 + 1} must end after it starts, before the next")
+                raise ValueError(
+                    f"scene {index // 2 + 1} must end after it starts, before the next"
+                )
         return self
 
     @property
@@ -140,9 +147,13 @@ class Summary(_Part):
             return cls.model_validate(values)
         except ValidationError as error:
             fault = error.errors()[0]
-            key = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+            key = " ".join(
+                str(part + 1 if isinstance(part, int) else part) for part in fault["loc"]
+            )
             raise GatcaruError(f"{path}: {key}{key and ': '}{fault['msg']}. Correct it.") from None
         except json.JSONDecodeError as error:
-            raise GatcaruError(f"{path}, line {error.lineno}: {error.msg}. Mend the JSON.") from None
+            raise GatcaruError(
+                f"{path}, line {error.lineno}: {error.msg}. Mend the JSON."
+            ) from None
         except (KeyError, TypeError):
             raise GatcaruError(f"{path}: is not a summary. Name a summary.json.") from None

@@ -31,8 +31,10 @@ def joined(spans: Iterable[Span], gap_s: float = 0) -> list[Span]:
     """Ordered spans, with those that are at most `gap_s` apart made one."""
     merged: list[Span] = []
     for start_s, end_s in spans:
-        touches = merged and start_s <= merged[-1][1] + gap_s
-        merged.append((merged.pop()[0] if touches else start_s, end_s))
+        if merged and start_s <= merged[-1][1] + gap_s:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end_s)
+        else:
+            merged.append((start_s, end_s))
     return merged
 
 
@@ -51,3 +53,9 @@ def clock(time_s: float) -> str:
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def timecode(time_s: float) -> str:
+    """`00:01:15.500`."""
+    seconds, milliseconds = divmod(round(time_s * 1000), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{milliseconds:03}"

@@ -14,7 +14,9 @@ _NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*) (?={_UNSPACED})")
 
 def split_words(text: str) -> list[str]:
     """Lower-case words without punctuation."""
-    plain = unicodedata.normalize("NFC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    plain = (
+        unicodedata.normalize("NFC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    )
     return _WORD.findall(plain)
 
 

@@ -122,4 +122,6 @@ def _labels(path: Path, key: str, dataset: str | None) -> Labels:
             ratings = Ratings(values, _edges_s(picks, n_frames, fps))
         summe = dataset == "summe" or (dataset is None and "video_name" in group)
         best = group.attrs.get("reduce", "max" if summe else "mean") == "max"
-        return Labels(ratings, benchmark=Benchmark(n_frames, fps, "max" if best else "mean", arrays))
+        return Labels(
+            ratings, benchmark=Benchmark(n_frames, fps, "max" if best else "mean", arrays)
+        )

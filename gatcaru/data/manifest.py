@@ -28,7 +28,12 @@ from gatcaru.files import atomic, read_text, reading, write_text
 from gatcaru.streams import Streams
 from gatcaru.times import parse_seconds
 
-_SPLITS = {"val": "validation", "valid": "validation", "validate": "validation", "dev": "validation"}
+_SPLITS = {
+    "val": "validation",
+    "valid": "validation",
+    "validate": "validation",
+    "dev": "validation",
+}
 _PICK_EVERY = 15
 
 Seconds = Annotated[
@@ -70,7 +75,8 @@ class _Row(Section):
     ratings: _Array | None = None
     highlights: list[Annotated[list[Seconds], Field(min_length=2, max_length=3)]] | None = None
     captions: tuple[
-        Annotated[_Caption, BeforeValidator(lambda v: {"text": v} if isinstance(v, str) else v)], ...
+        Annotated[_Caption, BeforeValidator(lambda v: {"text": v} if isinstance(v, str) else v)],
+        ...,
     ] = ()
     benchmark: _Benchmark | None = None
 
@@ -140,7 +146,9 @@ def _explain(error: ValidationError) -> str:
     fault = next((f for f in error.errors() if f["type"] == "extra_forbidden"), fault)
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        known = [name for part in (_Row, _Array, _Caption, _Benchmark) for name in part.model_fields]
+        known = [
+            name for part in (_Row, _Array, _Caption, _Benchmark) for name in part.model_fields
+        ]
         nearest = difflib.get_close_matches(str(fault["loc"][-1]).lower(), known, 1, 0)[0]
         return f"unknown key {key!r}. Did you mean {nearest!r}?"
     return f"{key}{key and ': '}{fault['msg']}. A manifest has one JSON object on each line."
@@ -151,7 +159,9 @@ def _load(path: Path, dimensions: tuple[int, ...]) -> np.ndarray:
         try:
             array = np.array(np.lib.format.open_memmap(path, "r"))
         except (ValueError, EOFError) as error:
-            raise GatcaruError(f"{path}: is not a whole .npy file. Save it with numpy.save.") from error
+            raise GatcaruError(
+                f"{path}: is not a whole .npy file. Save it with numpy.save."
+            ) from error
     return check_numbers(array, str(path), dimensions)
 
 

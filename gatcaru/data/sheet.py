@@ -21,7 +21,7 @@ _HEADINGS = {
     "score": r"score|rating|importance",
     "caption": r"caption|description|text",
 }
-_SECONDS = r"(in)?(s|secs?|seconds|h*m+s+)?"
+_SECONDS = r"(in)?(s|secs?|seconds|h*mmss|h+m+s+)?"
 _BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 
 

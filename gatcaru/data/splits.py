@@ -32,7 +32,9 @@ def shuffled_groups(entries: Iterable[Entry], seed: int) -> list[list[Entry]]:
     return sorted(groups.values(), key=lambda group: digest(seed, group[0].id))
 
 
-def make_splits(entries: Iterable[Entry], saved: Mapping[str, Split], seed: int) -> dict[str, Split]:
+def make_splits(
+    entries: Iterable[Entry], saved: Mapping[str, Split], seed: int
+) -> dict[str, Split]:
     """Give a split to each video without one. No video ever moves; unlabelled ones train."""
     splits = dict(saved)
     waiting = []
@@ -59,7 +61,9 @@ def make_folds(entries: Sequence[Entry], seed: int, count: int = 5) -> list[Fold
     """Disjoint folds that test every video once."""
     groups = shuffled_groups(entries, seed)
     tests = [{e.id for group in groups[start::count] for e in group} for start in range(count)]
-    return [Fold([e.id for e in entries if e.id not in test], sorted(test)) for test in tests if test]
+    return [
+        Fold([e.id for e in entries if e.id not in test], sorted(test)) for test in tests if test
+    ]
 
 
 def read_folds(path: Path, names: NameIndex) -> tuple[list[Fold], int]:
@@ -70,7 +74,9 @@ def read_folds(path: Path, names: NameIndex) -> tuple[list[Fold], int]:
     try:
         # JSON is YAML, but for the tabs that may indent it.
         listed = yaml.safe_load(read_text(path).expandtabs(2))
-        keys = [[list(map(str, fold[key])) for key in ("train_keys", "test_keys")] for fold in listed]
+        keys = [
+            [list(map(str, fold[key])) for key in ("train_keys", "test_keys")] for fold in listed
+        ]
         folds = [
             Fold(*([id for key in part if (id := names.find(key))] for part in parts))
             for parts in keys

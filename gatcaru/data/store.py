@@ -43,6 +43,8 @@ class Entry:
     split: Split | None
     has_scores: bool
     has_captions: bool
+    video: str | None = None
+    """Where its source was, for the captioners that look at frames."""
 
 
 class Store:
@@ -120,11 +122,15 @@ class Store:
             check_format(path, saved["format"], FORMAT)
             return {id: name for name in get_args(Split) for id in saved.get(name, [])}
         except (ValueError, KeyError, TypeError) as error:
-            raise DamagedError(f"{path}: is damaged. Delete it, and run `prepare` again.") from error
+            raise DamagedError(
+                f"{path}: is damaged. Delete it, and run `prepare` again."
+            ) from error
 
     def save_splits(self, splits: Mapping[str, Split]) -> None:
         """Record the made splits."""
-        groups = {name: sorted(id for id in splits if splits[id] == name) for name in get_args(Split)}
+        groups = {
+            name: sorted(id for id in splits if splits[id] == name) for name in get_args(Split)
+        }
         write_text(self.path / "splits.json", json.dumps({"format": FORMAT, **groups}, indent=1))
 
     def splits(self) -> dict[str, Split]:
@@ -141,7 +147,9 @@ def entry_of(file: TensorFile) -> Entry:
     """The entry in a video's file."""
     with file.checked():
         values = file.header()["entry"]
-        return Entry(**values | {"features": values["features"] and _features(**values["features"])})
+        return Entry(
+            **values | {"features": values["features"] and _features(**values["features"])}
+        )
 
 
 _features = cache(FeatureConfig)  # Thousands of entries then share one object.

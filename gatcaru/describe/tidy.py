@@ -5,35 +5,50 @@ import re
 from gatcaru.words import as_sentence
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|video(?: frame| clip)?|frame|scene|clip)"
+_SHOWS = r"(?:shows|depicts|features|displays|captures|is of|is about)"
 _FILLER = re.compile(
-    rf"^(?:in (?:the|this) {_PICTURE},? ?(?:we (?:can )?see |there (?:is|are) )?"
-    rf"|(?:the|this) {_PICTURE} (?:shows|depicts|features|displays|captures|is of|is about)(?: that)? "
-    rf"|(?:this is )?an? (?:{_PICTURE}|scene from a video) (?:of|showing|where|in which) "
-    r"|there (?:is|are) )",
-    re.IGNORECASE,
+    rf"(?i)^(?:in (?:the|this) {_PICTURE},? |(?:the|this) {_PICTURE} {_SHOWS}(?: that)? "
+    rf"|(?:this is )?an? {_PICTURE} (?:of|showing|where|in which) |we (?:can )?see )"
+    rf"|,? in (?:the|this) {_PICTURE}\b"
 )
-_IN_THE_PICTURE = re.compile(rf",? in (?:the|this) {_PICTURE}\b", re.IGNORECASE)
 _STOP = re.compile(r"(?<!\b[A-Z])(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)[.!?][\"”]?(?=\s|$)|\n")
+_LOOP = re.compile(r"(?i)\b((?:\w+,? ){1,5}?)\1{2,}|\b((?:\w+,? ){2,5}?)\2+")
+# What follows the first clause is where a small model most often invents.
+_CLAUSE = re.compile(
+    r"[;:] |, (?=\w+ing |\w+ed (?:by|in|with|on) |(?:with|and|while|which|who|possibly|likely) )"
+    r"| (?=while |and (?:then|there|they|he|she) )"
+)
 _JOINT = re.compile(
-    r"[,;:]|\s(?=(?:and|with|while|that|which|who|as|but|in|on|at|of|for|from|to|near|next)\s)"
+    r"[,;:] | (?=(?:and|with|that|which|who|as|but|in|on|at|for|from|near|next|about|using) )"
 )
-_LOOP = re.compile(r"\b((?:\w+,? ){1,5}?)\1{2,}|\b((?:\w+,? ){2,5}?)\2+", re.IGNORECASE)
 _DANGLING = re.compile(
-    r"(?:[\s,;:]+(?:a|an|the|and|or|with|of|in|to|is|are|that|which|says|reads|his|her|their))+$"
+    r"(?:[\s,;:]+(?:a|an|the|and|or|with|of|in|on|at|to|is|are|that|which|his|her|their"
+    r"|says|reads|called|titled|named|labeled|words?|text))+$"
 )
+_LEAST_WORDS = 4
 
 
 def tidy(answer: str, *, finished: bool) -> str:
-    """The first sentence, without filler or loops; cut back to a joint if it was cut off."""
+    """The first clause, without filler or loops; cut back to a joint if it was cut off."""
     text = answer.strip()
     if stop := _STOP.search(text):
-        text = text[: stop.end()]
+        text, finished = text[: stop.end()], True
     text = " ".join(text.split())
     while (shorter := _FILLER.sub("", text)) != text:
         text = shorter
-    text = _LOOP.sub(lambda loop: loop[1] or loop[2], _IN_THE_PICTURE.sub("", text) + " ").strip()
-    if text.count('"') % 2:
-        text, stop = text[: text.rindex('"')].strip(), None
-    elif not (stop or finished) and (joints := list(_JOINT.finditer(text))):
-        text = text[: joints[-1].start()]
-    return as_sentence(text if stop else _DANGLING.sub("", text))
+    text = _LOOP.sub(lambda loop: loop[1] or loop[2], text + " ").strip()
+    if ends := _ends(_CLAUSE, text):
+        text = text[: ends[0]]
+    elif not finished and (ends := _ends(_JOINT, text)):
+        text = text[: ends[-1]]
+    elif text.count('"') % 2:
+        text = text[: text.rindex('"')].strip()
+    elif finished:
+        return as_sentence(text)
+    return as_sentence(_DANGLING.sub("", text))
+
+
+def _ends(pattern: re.Pattern[str], text: str) -> list[int]:
+    """Where a sentence could end: after a few words, and outside quotes."""
+    starts = (match.start() for match in pattern.finditer(text))
+    return [i for i in starts if len(text[:i].split()) >= _LEAST_WORDS and text[:i].count('"') % 2 == 0]

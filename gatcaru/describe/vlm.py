@@ -9,27 +9,28 @@ import torch
 from PIL import Image, ImageOps
 
 from gatcaru.describe.tidy import tidy
-from gatcaru.devices import fast_dtype
+from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.hub import fetch, loading
 
 MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 SIDE = 512
 """The default model writes nonsense about smaller pictures."""
 
-QUESTION = "What is happening in this video? Answer in under ten words."
-OPENING = "The video shows"
+QUESTION = "What is happening? Answer in under ten words."
+OPENING = "In this video,"
 """The answer is begun for the model, which otherwise rambles."""
 
 _BATCH = 8
-_MAX_TOKENS = 32
+_MAX_TOKENS = 20
 
 
 class VlmCaptioner:
     """`name` is `vlm` for the default, or any image-text model that transformers can load."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: str) -> None:
         self.name = MODEL if name == "vlm" else name
-        self.device, self.dtype = device, fast_dtype(device)
+        self.device = pick_device(device)
+        self.dtype = fast_dtype(self.device)
         folder = fetch(self.name)
         with loading(self.name, "an image-text model"):
             from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -40,7 +41,7 @@ class VlmCaptioner:
             )
             self.processor.tokenizer.padding_side = "left"
             images = self.processor.image_processor
-        self.model = model.to(device).eval()
+        self.model = model.to(self.device).eval()
         if hasattr(images, "do_image_splitting"):  # Tiles cost 13 to 17 times as much.
             images.do_image_splitting = False
             if "longest_edge" in dict(getattr(images, "max_image_size", None) or {}):
@@ -51,7 +52,8 @@ class VlmCaptioner:
         pictures = map(letterbox, stills)
         while batch := list(islice(pictures, _BATCH)):
             with loading(self.name, "an image-text model"):
-                yield from self._describe(batch)
+                captions = self._describe(batch)
+            yield from captions
 
     @torch.inference_mode()
     def _describe(self, pictures: list[Image.Image]) -> list[str]:

@@ -17,7 +17,8 @@ LONGEST_UTTERANCE_S = 26.0
 
 _WINDOW, _CONTEXT, _BLOCK = 512, 64, 256
 # At the detector's own defaults, babies, dogs and sneezes pass as speech.
-_SURE, _LEAST_SURE_S, _MAYBE = 0.8, 0.7, 0.35
+_SURE, _LIKELY, _MAYBE = 0.9, 0.5, 0.35
+_LEAST_LIKELY_S = 0.75
 _BREATH_S = 0.5
 
 
@@ -35,11 +36,13 @@ class Voice:
         phrases = joined(runs(self.chances > _MAYBE), _BREATH_S / STEP_S)
         for start, stop in phrases:
             start, stop = int(start), int(stop)
-            sure = runs(self.chances[start:stop] > _SURE - 0.15)
-            if sum(b - a for a, b in sure) * STEP_S < _LEAST_SURE_S or self.chances[start:stop].max() < _SURE:
+            chances = self.chances[start:stop]
+            if chances.max() < _SURE or (chances > _LIKELY).sum() * STEP_S < _LEAST_LIKELY_S:
                 continue
             while stop - start > longest:
-                quiet = np.convolve(talk[start + longest // 3 : start + longest], np.ones(9), "valid")
+                quiet = np.convolve(
+                    talk[start + longest // 3 : start + longest], np.ones(9), "valid"
+                )
                 split = start + longest // 3 + 4 + int(quiet.argmin())
                 spans.append((start, split))
                 start = split
@@ -53,7 +56,11 @@ class Voice:
         # The detector is late to notice a word, and words fade out.
         voiced = _widest(self.chances, 2) > _MAYBE
         below_db = _widest(self.levels, 15) - _widest(self.levels, 2)
-        harm = np.where(below_db > 25, 0.1, 1 - 0.4 * np.clip((_widest(self.levels, 15) - self.levels) / 25, 0, 1))
+        harm = np.where(
+            below_db > 25,
+            0.1,
+            1 - 0.4 * np.clip((_widest(self.levels, 15) - self.levels) / 25, 0, 1),
+        )
         return np.where(voiced, harm, 0.1 * (_widest(self.chances, 8) > _MAYBE))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 import torch
 
-from gatcaru.devices import fast_dtype
+from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.errors import SetupError
 from gatcaru.hub import fetch, loading
 from gatcaru.times import Cue, Span
@@ -23,15 +23,16 @@ _LOOP_RATIO = 3.0  # Text that compresses this well is the model repeating itsel
 class Transcriber:
     """`language` is a code or an English name; without it, Whisper hears which is spoken."""
 
-    def __init__(self, device: torch.device, language: str | None = None) -> None:
+    def __init__(self, device: str, language: str | None = None) -> None:
         folder = fetch(MODEL)
-        self.device, self.dtype = device, fast_dtype(device)
+        self.device = pick_device(device)
+        self.dtype = fast_dtype(self.device)
         with loading(MODEL, "a Whisper model"):
             from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
             self.processor = WhisperProcessor.from_pretrained(folder)
             model = WhisperForConditionalGeneration.from_pretrained(folder, dtype=self.dtype)
-        self.model = model.to(device).eval()
+        self.model = model.to(self.device).eval()
         self.language = language and language_code(language)
 
     def transcribe(
@@ -46,7 +47,9 @@ class Transcriber:
         for index, (start_s, end_s) in enumerate(utterances):
             # A margin reaches at most halfway to the next utterance, so nothing is heard twice.
             before_s = (utterances[index - 1][1] + start_s) / 2 if index else 0
-            after_s = (utterances[index + 1][0] + end_s) / 2 if index + 1 < len(utterances) else np.inf
+            after_s = (
+                (utterances[index + 1][0] + end_s) / 2 if index + 1 < len(utterances) else np.inf
+            )
             span = max(start_s - _MARGIN_S, before_s), min(end_s + _MARGIN_S, after_s)
             if window and sum(b - a + _GAP_S for a, b in [*window, span]) > _WINDOW_S:
                 yield from self._window(window, read)

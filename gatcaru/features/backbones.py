@@ -58,7 +58,7 @@ def _load(name: str, size: int, device_name: str, precision: Precision) -> Backb
 
 
 class _Trunk(nn.Module):
-    """A model with its normalisation. 
+    """A model with its normalisation.
 
     `run` gives a middle layer, or None, and the last: maps (n, C, H, W) or tokens (n, tokens, C).
     """
@@ -116,7 +116,9 @@ def _transformers(folder: Path) -> _Trunk:
     settings = json.loads((folder / "preprocessor_config.json").read_bytes())
 
     def run(pixels: Tensor) -> _Layers:
-        result = model(pixel_values=pixels, interpolate_pos_encoding=True, output_hidden_states=True)
+        result = model(
+            pixel_values=pixels, interpolate_pos_encoding=True, output_hidden_states=True
+        )
         return result.hidden_states[len(result.hidden_states) * 2 // 3], result.last_hidden_state
 
     return _Trunk(model, run, settings.get("image_mean", MEAN), settings.get("image_std", STD))

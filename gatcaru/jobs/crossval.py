@@ -67,7 +67,9 @@ def crossval(
             test = [e for e in examples_of(opened, fold.test) if e.entry.has_scores]
             train = without(examples_of(opened, fold.train) + extra, identities(test))
             if init and not identities(test).isdisjoint(init.trained_on):
-                raise GatcaruError(f"{settings.train.init}: was trained on test videos. Use another.")
+                raise GatcaruError(
+                    f"{settings.train.init}: was trained on test videos. Use another."
+                )
             if test and train:
                 recipe = Recipe(settings.model_copy(update={"seed": seed}), train, (), head, init)
                 key = digest(recipe.key(), Recipe(settings, test).key())

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gatcaru.checkpoint import Checkpoint
-from gatcaru.config import FeatureConfig
+from gatcaru.config import FeatureConfig, check_captioner
 from gatcaru.data.store import Store
 from gatcaru.devices import pick_device
 from gatcaru.errors import GatcaruError
@@ -40,10 +40,12 @@ def evaluate(
     checkpoint, opened = Checkpoint.load(model), Store(store)
     if split not in ("train", "validation", "test", "all"):
         raise GatcaruError(f"There is no split {split!r}. Use train, validation, test or all.")
-    chosen = examples_of(opened, [id for id, name in opened.splits().items() if split in (name, "all")])
+    chosen = examples_of(
+        opened, [id for id, name in opened.splits().items() if split in (name, "all")]
+    )
     if not chosen:
         raise GatcaruError(f"{opened.path}: has no {split} videos. Choose another --split.")
-    captioner = captioner or ("bicaru" if checkpoint.vocabulary else "none")
+    captioner = check_captioner(captioner or ("bicaru" if checkpoint.vocabulary else "none"))
     described = [e for e in chosen if e.entry.has_captions and captioner != "none"]
     rated = [e for e in chosen if e.entry.has_scores and checkpoint.scores]
     if not (rated or described):
@@ -75,8 +77,8 @@ def evaluate(
     if described:
         from gatcaru.jobs.evaluate_captions import measure_captions
 
-        captions, written = measure_captions(described, loaded, captioner, progress)
-        details |= {"captioner": captioner, "written": written}
+        captions, about = measure_captions(described, loaded, captioner, progress)
+        details |= about
     measured = len({example.entry.id for example in (*rated, *described)})
     return Report(
         features=name_features(checkpoint.features, checkpoint.shapes),
@@ -106,7 +108,9 @@ def baseline_rows(judge: Judge) -> dict[str, Metrics]:
 
 def average_rows(videos: Sequence[dict[str, Metrics]]) -> dict[str, Metrics]:
     """Each baseline's means over the videos, where it has any."""
-    rows = {name: average(video[name] for video in videos) for name in (videos[0] if videos else ())}
+    rows = {
+        name: average(video[name] for video in videos) for name in (videos[0] if videos else ())
+    }
     return {name: row for name, row in rows.items() if row}
 
 

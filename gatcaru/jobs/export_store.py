@@ -34,7 +34,9 @@ def export_store(store: str | os.PathLike[str], output: str | Path) -> Path:
 
 def _group(store: Store, entry: Entry, sizes: dict[str, int]) -> tuple[dict[str, Any], Benchmark]:
     streams, labels = store.streams(entry.id), store.labels(entry.id)
-    parts = [streams.arrays.get(n, np.zeros((entry.steps, size), "f4")) for n, size in sizes.items()]
+    parts = [
+        streams.arrays.get(n, np.zeros((entry.steps, size), "f4")) for n, size in sizes.items()
+    ]
     features = np.hstack([x.mean((2, 3), np.float32) if x.ndim == 4 else x for x in parts])
     frames = max(1, round(entry.duration_s * ASSUMED_FPS))
     benchmark = labels.benchmark or Benchmark(frames, ASSUMED_FPS, "mean", {})
@@ -49,7 +51,9 @@ def _group(store: Store, entry: Entry, sizes: dict[str, int]) -> tuple[dict[str,
     picks = arrays["picks"] = (streams.edges_s[:-1] * benchmark.fps).round().astype(np.int64)
     if "change_points" not in arrays:
         starts = picks[[0, *kts(features)]]
-        arrays["change_points"] = np.stack([starts, np.append(starts[1:], benchmark.n_frames) - 1], 1)
+        arrays["change_points"] = np.stack(
+            [starts, np.append(starts[1:], benchmark.n_frames) - 1], 1
+        )
     benchmark = replace(benchmark, arrays=arrays)
     if (target := labels.target(streams.edges_s)) is not None:
         datasets["gtscore"] = ((target - target.min()) / (np.ptp(target) or 1)).astype(np.float32)

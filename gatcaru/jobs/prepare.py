@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from gatcaru.config import Config, ConfigSource, differences, load_config
+from gatcaru.config import Config, ConfigSource, check_captioner, differences, load_config
 from gatcaru.data.items import Item, folder_items
 from gatcaru.data.labels import Labels
 from gatcaru.data.manifest import read_manifest
@@ -61,6 +61,8 @@ def prepare(
     Finished videos are skipped, and a broken one does not stop the rest: see `failures`.
     `labels` is a spreadsheet. `distil` names a captioner for videos without captions.
     """
+    if distil and check_captioner(distil) in ("bicaru", "none"):
+        raise GatcaruError("--distil takes a pretrained captioner. Use vlm, or a model's name.")
     store = Store(Path(output).absolute())
     items = _read(Path(source))
     stored = _readable_entries(store)

@@ -1,7 +1,6 @@
 """Bringing one video of a store up to date. This is all that a worker runs."""
 
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -12,7 +11,7 @@ import numpy as np
 
 from gatcaru.config import Config
 from gatcaru.data.items import Item
-from gatcaru.data.labels import Caption, Labels
+from gatcaru.data.labels import Labels
 from gatcaru.data.store import Entry, Store
 from gatcaru.errors import DamagedError, GatcaruError, SetupError
 from gatcaru.features.extractor import Extractor
@@ -54,7 +53,10 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
         if not notes:  # Labels may rightly lie past the end of a file that was cut short.
             labels.check_times(duration_s, item.id)
         if distil and item.video and not labels.captions:
-            labels = replace(labels, captions=_distiller(distil, config.device)(item.video, streams))
+            from gatcaru.jobs.frame_captions import distil_captions
+
+            captions = distil_captions(item.video, streams, distil, config.device)
+            labels = replace(labels, captions=captions)
         entry = Entry(
             id=item.id,
             aliases=list(item.aliases),
@@ -68,6 +70,7 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
             split=item.split,
             has_scores=labels.has_scores,
             has_captions=bool(labels.captions),
+            video=item.video and str(item.video),
         )
     except SetupError:
         raise
@@ -83,13 +86,6 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
 def _extractor(config: Config) -> Extractor:
     """A process loads its models once, however many videos it is sent."""
     return Extractor(config.features, device=config.device, precision=config.precision)
-
-
-@lru_cache(1)
-def _distiller(captioner: str, device: str) -> Callable[[Path, Streams], tuple[Caption, ...]]:
-    from gatcaru.jobs.distil import Distiller
-
-    return Distiller(captioner, device)
 
 
 def _keep_distilled(labels: Labels, stored: Labels, same_video: bool) -> Labels:
@@ -131,6 +127,8 @@ def _identities(item: Item, streams: Streams) -> list[str]:
     if item.video:
         content = fingerprint(item.video)
     else:
-        content = digest([zlib.crc32(array.tobytes()) for _, array in sorted(streams.arrays.items())])
+        content = digest(
+            [zlib.crc32(array.tobytes()) for _, array in sorted(streams.arrays.items())]
+        )
     names = [f"{item.dataset}/{name}" for name in (item.id, *item.aliases)] if item.dataset else []
     return [content, *names]

@@ -26,7 +26,12 @@ _RATE = 48000
 _FADE_S = 0.01  # At a join: too short to hear, long enough not to click.
 _REPEAT_S = 0.2  # A held frame is repeated this often, so that players can seek into it.
 # The fastest preset, with the tools put back that save the most bytes for their time.
-_X264 = {"preset": "ultrafast", "crf": "22", "x264-params": "cabac=1:deblock=0,0", "forced-idr": "1"}
+_X264 = {
+    "preset": "ultrafast",
+    "crf": "22",
+    "x264-params": "cabac=1:deblock=0,0",
+    "forced-idr": "1",
+}
 _TEXT_STYLE = (
     b"[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\n"
     b"Format: Name, Fontname, Fontsize, PrimaryColour, Alignment\n"
@@ -91,7 +96,9 @@ def _time_s(packet: av.Packet) -> float:
     return (packet.pts or 0) * float(packet.time_base or 0)
 
 
-def _retimed(source: Source, spans: Sequence[Span]) -> Iterator[tuple[av.VideoFrame, int, int, bool]]:
+def _retimed(
+    source: Source, spans: Sequence[Span]
+) -> Iterator[tuple[av.VideoFrame, int, int, bool]]:
     """Each frame with its start and end in ticks of the cut, and whether it opens a span."""
     offsets_s = list(accumulate((end_s - start_s for start_s, end_s in spans), initial=0.0))
     now, opened = 0, -1

@@ -35,6 +35,7 @@ class FrameDecoder:
         self.skipped_s: list[float] = []
         """Times of frames that may have been left undecoded."""
         self.damaged_s: list[float] = []
+        """Times of frames that are damaged, or built on one that is."""
         self._tick_s = float(stream.time_base or 0)
         stream.thread_type = "AUTO"
         # Otherwise the decoder paints over damage and says nothing.
@@ -46,7 +47,7 @@ class FrameDecoder:
         for frame in self._frames(packets, wanted):
             stamp_s = timestamp_s(frame, self.stream)
             time_s = (
-                held_s + self.source.frame_s if stamp_s is None else stamp_s - self.source.origin_s
+                held_s + self.source.frame_s if stamp_s is None else stamp_s - self.source.first_frame_s
             )
             check_limits(self.source.path, frame.width * frame.height, time_s)
             if time_s < held_s - 1:
@@ -58,16 +59,18 @@ class FrameDecoder:
             held, held_s = frame, time_s
         if held is not None:
             lasts_s = (held.duration or 0) * self._tick_s
-            yield Shown(held, held_s, held_s + (lasts_s if lasts_s > 0.002 else self.source.frame_s))
+            yield Shown(
+                held, held_s, held_s + (lasts_s if lasts_s > 0.002 else self.source.frame_s)
+            )
 
     def packet_time_s(self, packet: av.Packet) -> float | None:
         """When a packet's frame is shown, as far as the packet says."""
         ticks = packet.dts if packet.pts is None else packet.pts
-        return None if ticks is None else ticks * self._tick_s - self.source.origin_s
+        return None if ticks is None else ticks * self._tick_s - self.source.first_frame_s
 
     def _frames(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        last_s = 0.0
+        last_s, broken = 0.0, False
         for packet, start_s, end_s in self._with_intervals(packets):
             last_s = last_s if start_s is None else start_s
             if self.source.skippable:
@@ -75,11 +78,14 @@ class FrameDecoder:
                 codec.skip_frame = "NONREF" if skip else "DEFAULT"
                 if skip:
                     self.skipped_s.append(last_s)
-            if packet.is_corrupt:
-                self.damaged_s.append(last_s)
+            if broken and packet.is_keyframe:
+                codec.flush_buffers()  # Or a threaded decoder may fail on every later packet too.
+            broken = packet.is_corrupt or (broken and not packet.is_keyframe)
             try:
                 yield from codec.decode(packet)
             except av.FFmpegError:
+                broken = True
+            if broken:
                 self.damaged_s.append(last_s)
         try:
             yield from codec.decode(None)

@@ -17,7 +17,7 @@ from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
 from gatcaru.media.source import Source, check_limits, open_container
 from gatcaru.progress import Progress, silent
 from gatcaru.streams import even_edges
-from gatcaru.times import clock
+from gatcaru.times import Span, clock, joined
 
 # These state a duration. The others' is an estimate, and falling short of it proves nothing.
 _STATE_A_DURATION = ("mov", "matroska", "avi", "flv", "asf")
@@ -31,6 +31,8 @@ class Scanned:
     duration_s: float
     frame_times_s: np.ndarray
     """When each frame starts, decoded or not."""
+    damaged: list[Span]
+    """Where the picture is missing or wrong."""
     losses: list[str]
     """A sentence for each part of the file that could not be used."""
 
@@ -87,16 +89,15 @@ def scan(
         show(shown.frame, len(even_edges(duration_s, step_s)) - 1)
         stated_s = source.stated_s if container.format.name.startswith(_STATE_A_DURATION) else None
 
-    losses = [
-        *_damage("picture", frames.damaged_s + reader.holes_s),
-        *_damage("sound", reader.sound.damaged_s),
-    ]
+    damaged = _spans(frames.damaged_s, reader.holes)
+    losses = [*_damage("picture", damaged), *_damage("sound", _spans(reader.sound.damaged_s, []))]
     if stated_s and max(duration_s, reader.end_s) < stated_s - 0.5:
         losses.append(
             f"The file is cut short: it ends at {clock(duration_s)} of {clock(stated_s)}."
         )
     all_times_s = np.unique(np.round(times_s + frames.skipped_s, 3))
-    return Scanned(duration_s, all_times_s[(all_times_s >= 0) & (all_times_s < end_s)], losses)
+    frame_times_s = all_times_s[(all_times_s >= 0) & (all_times_s < end_s)]
+    return Scanned(duration_s, frame_times_s, damaged, losses)
 
 
 class _Reader:
@@ -111,20 +112,26 @@ class _Reader:
         self.source, self.container, self.on_sound = source, container, on_sound
         self.sound = SoundDecoder(source.origin_s, 0, SAMPLE_RATE, "mono")
         self.end_s = self.sound_end_s = 0.0
-        self.holes_s: list[float] = []
+        self.holes: list[Span] = []
 
     def picture_packets(self) -> Iterator[av.Packet]:
         # Matroska's reader steps over damage without a word, which shows only as unread bytes.
         contiguous = self.container.format.name.startswith("matroska")
         read_to = None
+        # Nor does a transport stream's, where it shows as a leap in the picture's steady clock.
+        steady, decoded_s = self.container.format.name == "mpegts", math.inf
         for packet in packets_of(self.container):
             if packet.pts is not None and packet.time_base:
                 tick_s = float(packet.time_base)
                 start_s = packet.pts * tick_s - self.source.origin_s
                 if contiguous and packet.pos:
                     if read_to and packet.pos > read_to + 1024 and start_s > self.end_s + 0.1:
-                        self.holes_s += [self.end_s, start_s]
+                        self.holes.append((self.end_s, start_s))
                     read_to = max(read_to or 0, packet.pos) + packet.size
+                if steady and packet.stream_index == self.source.video_index and packet.dts:
+                    before_s, decoded_s = decoded_s, packet.dts * tick_s - self.source.origin_s
+                    if decoded_s - before_s > max(0.25, 3 * self.source.frame_s):
+                        self.holes.append((before_s, decoded_s))
                 end_s = start_s + (packet.duration or 0) * tick_s
                 self.end_s = max(self.end_s, end_s)
                 if packet.stream_index == self.source.audio_index:
@@ -142,8 +149,11 @@ class _Reader:
                 self.on_sound(block[0])
 
 
-def _damage(what: str, times_s: list[float]) -> Iterator[str]:
-    ordered = np.sort(np.maximum(times_s, 0))
-    for run in np.split(ordered, np.flatnonzero(np.diff(ordered) > 10) + 1)[:20]:
-        if len(run):
-            yield f"The {what} is damaged from about {clock(run[0])} to {clock(run[-1] + 1)}."
+def _spans(times_s: list[float], holes: list[Span]) -> list[Span]:
+    spans = sorted([*((time_s, time_s + _LONG_FRAME_S) for time_s in times_s), *holes])
+    return [(max(start_s, 0), end_s) for start_s, end_s in joined(spans, 0.5) if end_s > 0]
+
+
+def _damage(what: str, spans: list[Span]) -> Iterator[str]:
+    for start_s, end_s in joined(spans, 10)[:20]:
+        yield f"The {what} is damaged from about {clock(start_s)} to {clock(math.ceil(end_s))}."

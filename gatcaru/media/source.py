@@ -28,8 +28,10 @@ class Source:
     path: Path
     video_index: int
     audio_index: int | None
+    first_frame_s: float
+    """The first frame's timestamp, which is time 0."""
     origin_s: float
-    """The first frame's timestamp, which is time 0 for picture, sound and subtitles."""
+    """Time 0 for sound and subtitles. It differs only in AVI, whose frames are stamped late."""
     frame_s: float
     """How long a frame usually lasts."""
     stated_s: float | None
@@ -39,9 +41,8 @@ class Source:
     """Whether frames that no other refers to can be left undecoded without harm."""
 
 
-@contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
-    """Open the named local file, and let FFmpeg open nothing else."""
+def check_file(path: Path) -> None:
+    """Refuse anything but a local file with something in it."""
     if re.match(r"[a-zA-Z][\w+.-]+:[/\\]", str(path)) and not path.exists():
         raise GatcaruError(f"{path}: is a URL. Download the video, then name the file.")
     if not path.is_file():
@@ -49,7 +50,15 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         raise GatcaruError(f"{path}: {cause}. Check the path.")
     if path.stat().st_size == 0:
         raise GatcaruError(f"{path}: is empty. Copy or download it again.")
-    options = {"protocol_whitelist": "none", "format_whitelist": f"{_FORMATS},{_SOUND_FORMATS}"}
+
+
+@contextmanager
+def open_container(
+    path: Path, formats: str = f"{_FORMATS},{_SOUND_FORMATS}"
+) -> Iterator[InputContainer]:
+    """Open the named local file, and let FFmpeg open nothing else."""
+    check_file(path)
+    options = {"protocol_whitelist": "none", "format_whitelist": formats}
     with ExitStack() as stack:
         with reading(path):
             file = stack.enter_context(path.open("rb"))
@@ -81,11 +90,13 @@ def probe(path: Path, audio_track: int | None = None) -> Source:
         rate = video.guessed_rate or video.average_rate
         aspect = video.sample_aspect_ratio or video.codec_context.sample_aspect_ratio
         first = _first_frame(container, video, path)
+        first_frame_s = timestamp_s(first, video) or 0.0
         return Source(
             path=path,
             video_index=video.index,
             audio_index=_audio_index(container, path, audio_track),
-            origin_s=timestamp_s(first, video) or 0.0,
+            first_frame_s=first_frame_s,
+            origin_s=_start_s(video) if container.format.name == "avi" else first_frame_s,
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
             stated_s=stated_s,
             pixel_aspect=float(aspect) if aspect else 1.0,
@@ -126,10 +137,13 @@ def _audio_index(container: InputContainer, path: Path, track: int | None) -> in
     return sounds[track - 1].index
 
 
+def _start_s(video: av.VideoStream) -> float:
+    return (video.start_time or 0) * float(video.time_base or 0)
+
+
 def _stated_duration(container: InputContainer, video: av.VideoStream) -> float | None:
-    start_s = (video.start_time or 0) * float(video.time_base or 0)
     if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", video.metadata.get("DURATION", "")):
-        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3]) - start_s  # Matroska's end.
+        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3]) - _start_s(video)
     if video.duration and video.time_base:
         return video.duration * float(video.time_base)
     return container.duration / av.time_base if container.duration else None

@@ -12,10 +12,14 @@ from gatcaru.text.embedding import Embed
 from gatcaru.words import split_words
 
 
-def caption_metrics(captions: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
+def caption_metrics(
+    captions: Sequence[str], references: Sequence[Sequence[str]]
+) -> dict[str, float]:
     """CIDEr-D, BLEU-4, ROUGE-L and the paper's word-overlap F-score (Eq. 8)."""
     written = {index: [" ".join(split_words(text))] for index, text in enumerate(captions)}
-    wanted = {i: [" ".join(split_words(text)) for text in texts] for i, texts in enumerate(references)}
+    wanted = {
+        i: [" ".join(split_words(text)) for text in texts] for i, texts in enumerate(references)
+    }
     overlaps = [
         np.mean([_overlap(split_words(caption), split_words(text)) for text in texts])
         for caption, texts in zip(captions, references, strict=True)

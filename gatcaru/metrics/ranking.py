@@ -14,7 +14,11 @@ def kendall_tau(scores: np.ndarray, ratings: np.ndarray) -> float | None:
     rows = _varied(ratings)
     if not len(rows):
         return None
-    return float(np.mean([stats.kendalltau(scores, row)[0] for row in rows])) if np.ptp(scores) else 0.0
+    return (
+        float(np.mean([stats.kendalltau(scores, row)[0] for row in rows]))
+        if np.ptp(scores)
+        else 0.0
+    )
 
 
 def spearman_rho(scores: np.ndarray, ratings: np.ndarray) -> float | None:

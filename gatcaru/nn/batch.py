@@ -62,6 +62,8 @@ def collate(windows: Sequence[Window], shapes: Shapes, device: torch.device) -> 
         lengths=torch.tensor([len(w.streams) for w in windows], device=device),
         times_s=padded([(w.streams.edges_s[1:] + w.streams.edges_s[:-1]) / 2 for w in windows]),
         durations_s=torch.tensor([float(w.duration_s) for w in windows], device=device),
-        target=padded([np.zeros(len(w.streams)) if w.target is None else w.target for w in windows]),
+        target=padded(
+            [np.zeros(len(w.streams)) if w.target is None else w.target for w in windows]
+        ),
         labelled=torch.tensor([w.target is not None for w in windows], device=device),
     )

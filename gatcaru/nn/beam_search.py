@@ -5,6 +5,8 @@ from torch import Tensor
 
 from gatcaru.nn.word_decoder import END, PAD, UNKNOWN, WordDecoder
 
+_MARGIN = 4.0  # Nats. A caption this much less likely than the best is often ungrammatical.
+
 
 @torch.no_grad()
 def beam_search(
@@ -31,7 +33,9 @@ def beam_search(
         following[ended] = -torch.inf
         following[ended, PAD] = 0
         totals, chosen = (totals.reshape(-1, 1) + following).reshape(scenes, -1).topk(beams)
-        parents = chosen // following.shape[1] + beams * torch.arange(scenes, device=device)[:, None]
+        parents = (
+            chosen // following.shape[1] + beams * torch.arange(scenes, device=device)[:, None]
+        )
         latest = (chosen % following.shape[1]).reshape(-1, 1)
         words, state = torch.cat([words[parents.ravel()], latest], 1), state[parents.ravel()]
         ended = latest[:, 0] <= END
@@ -43,7 +47,12 @@ def beam_search(
 
 @torch.no_grad()
 def rerank(
-    decoder: WordDecoder, memory: Tensor, mask: Tensor, captions: Tensor, totals: Tensor, distinct: float
+    decoder: WordDecoder,
+    memory: Tensor,
+    mask: Tensor,
+    captions: Tensor,
+    totals: Tensor,
+    distinct: float,
 ) -> Tensor:
     """The best of each scene's captions, (scenes, words), by both directions' loss for a word.
 
@@ -57,4 +66,6 @@ def rerank(
     average = decoder.read(decoder.mean.expand(len(flat), 1, -1), flat.new_ones(len(flat)))
     anywhere = -decoder(flat, *average).sum(1)
     scores = ((totals.ravel() + backward) / 2 - distinct * anywhere) / ((flat != PAD).sum(1) + 1)
-    return captions[torch.arange(scenes), scores.reshape(scenes, beams).argmax(1)]
+    plausible = totals > totals.amax(1, keepdim=True) - _MARGIN
+    best = scores.reshape(scenes, beams).where(plausible, -torch.inf).argmax(1)
+    return captions[torch.arange(scenes), best]

@@ -25,7 +25,10 @@ class Generator(nn.Module):
         if config.attention:
             self.query, self.key, self.value = (nn.Linear(size, size, bias=False) for _ in "QKV")
             self.score = nn.Sequential(
-                nn.LayerNorm(size), nn.Linear(size, config.hidden), nn.ReLU(), nn.Linear(config.hidden, 1)
+                nn.LayerNorm(size),
+                nn.Linear(size, config.hidden),
+                nn.ReLU(),
+                nn.Linear(config.hidden, 1),
             )
 
     def forward(self, x: Tensor) -> Tensor:
@@ -67,7 +70,9 @@ class Caan(Head):
     def loss(self, batch: Batch) -> Tensor:
         terms = [
             self.terms(x, target[: x.shape[1]] if labelled else None)
-            for x, target, labelled in zip(self._videos(batch), batch.target, batch.labelled, strict=True)
+            for x, target, labelled in zip(
+                self._videos(batch), batch.target, batch.labelled, strict=True
+            )
         ]
         return torch.stack([term for video in terms for term in video.values()]).sum() / len(terms)
 

@@ -58,7 +58,11 @@ def _multiply(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
 
 @_compiled
 def _forward(
-    inputs: np.ndarray, weight_t: np.ndarray, bias: np.ndarray, states: np.ndarray, gates: np.ndarray
+    inputs: np.ndarray,
+    weight_t: np.ndarray,
+    bias: np.ndarray,
+    states: np.ndarray,
+    gates: np.ndarray,
 ) -> None:
     """Fill states[1:] (T + 1, B, H) from states[0], and gates (T, B, 2H) with n beside z."""
     size = states.shape[2]
@@ -136,7 +140,9 @@ class _Scan(torch.autograd.Function):
     def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, ...]:
         inputs, weight, states, gates = ctx.saved_tensors
         d_inputs, d_gates = torch.empty_like(inputs), torch.empty_like(gates)
-        d_start = _backward(*_arrays(d_states[1:], inputs, weight, states, gates, d_inputs, d_gates))
+        d_start = _backward(
+            *_arrays(d_states[1:], inputs, weight, states, gates, d_inputs, d_gates)
+        )
         rows = d_gates.flatten(0, 1)
         d_weight = rows.T @ states[:-1].flatten(0, 1)
         return d_inputs, d_weight, rows.sum(0), torch.from_numpy(d_start) + d_states[0]

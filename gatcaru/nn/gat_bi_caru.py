@@ -47,7 +47,11 @@ class GatBiCaru(Head):
         self.graph = None
         if model.graph != "none":
             self.graph = GraphAttention(
-                model.width, model.heads, graph=model.graph, neighbours=model.neighbours, aft=model.aft
+                model.width,
+                model.heads,
+                graph=model.graph,
+                neighbours=model.neighbours,
+                aft=model.aft,
             )
         self.recurrent = BiCARU(model.width, model.width, CARU if model.cell == "caru" else GRU)
         last = nn.Linear(2 * model.width, 1, bias=False)
@@ -89,7 +93,9 @@ class GatBiCaru(Head):
 
     def _states(self, vectors: dict[str, Tensor], batch: Batch) -> Tensor:
         inputs = self._inputs(vectors, batch)
-        nodes = self.fusion({n: x * self.scales[f"of_{n}"] * _INPUT_GAIN for n, x in inputs.items()})
+        nodes = self.fusion(
+            {n: x * self.scales[f"of_{n}"] * _INPUT_GAIN for n, x in inputs.items()}
+        )
         if self.graph:
             nodes = nodes + self.graph(self.norm(nodes), batch.lengths)
         return self.recurrent(nodes, batch.lengths)

@@ -41,7 +41,10 @@ class WordDecoder(nn.Module):
 
     def __init__(self, input_size: int, words: int, width: int = 256, dropout: float = 0.0) -> None:
         super().__init__()
-        self.mean, self.scale = nn.Buffer(torch.zeros(input_size)), nn.Buffer(torch.ones(input_size))
+        self.mean, self.scale = (
+            nn.Buffer(torch.zeros(input_size)),
+            nn.Buffer(torch.ones(input_size)),
+        )
         self.dropout = nn.Dropout(dropout)
         self.project = nn.Linear(input_size, width)
         self.steps = BiCARU(width, width // 2)

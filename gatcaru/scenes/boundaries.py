@@ -1,6 +1,8 @@
 """Where scenes begin: at cuts, in fades, and where KTS finds that the content has changed."""
 
+import math
 from bisect import bisect, insort
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,6 +40,19 @@ def scene_edges(
     for start_s, end_s in blacks:
         add([start_s, end_s] if end_s - start_s >= _OWN_SCENE_S else [(start_s + end_s) / 2], 0.3)
     # KTS also splits a still picture where its segments reach their greatest length.
-    changes = [i for i in kts(looks) if looks[max(i - 3, 0)] @ looks[min(i + 2, len(looks) - 1)] < _STILL_LIKENESS]
+    changes = [
+        i
+        for i in kts(looks)
+        if looks[max(i - 3, 0)] @ looks[min(i + 2, len(looks) - 1)] < _STILL_LIKENESS
+    ]
     add(edges_s[changes].tolist(), max(2.0, 1.5 * (edges_s[1] - edges_s[0])))
     return bounds
+
+
+def pieces(edges_s: np.ndarray, longest_s: float) -> list[Span]:
+    """The scenes between `edges_s`, the long ones split evenly."""
+    spans: list[Span] = []
+    for start_s, end_s in pairwise(edges_s):
+        count = math.ceil((end_s - start_s) / longest_s)
+        spans += pairwise(np.linspace(start_s, end_s, count + 1).round(3).tolist())
+    return spans

@@ -54,7 +54,9 @@ def _spikes(trace: Trace, ratio: float) -> list[int]:
         others = sorted([*change[first + 1 : index], *change[index + 1 : stop]], reverse=True)
         # Not the largest, which may be another cut; nor the mean, since frames may be repeated.
         usual = others[len(others) > 2] if others else _LONE_LEVEL
-        if change[index] > ratio * usual + _FLOOR and not _comes_back(trace.thumbs, first, index, stop):
+        if change[index] > ratio * usual + _FLOOR and not _comes_back(
+            trace.thumbs, first, index, stop
+        ):
             spikes.append(int(index))
     return spikes
 

@@ -6,7 +6,7 @@ from gatcaru.scenes.trace import Trace
 from gatcaru.streams import runs
 from gatcaru.times import Span
 
-_BLACK = 16
+BLACK = 16
 _LONGEST_FADE_S = 2.0
 
 
@@ -14,7 +14,7 @@ def find_fades(trace: Trace, duration_s: float) -> tuple[list[Span], list[Span]]
     """Where the picture is black; and the same spans widened by the dimmer part of their fades."""
     edges_s = np.append(trace.times_s, duration_s)
     light = trace.thumbs.mean(1)
-    black = trace.peak < _BLACK
+    black = trace.peak < BLACK
     murky = black.copy()
     for start, stop in runs(black):
         for edge, way in ((start, -1), (stop - 1, 1)):

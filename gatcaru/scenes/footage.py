@@ -1,11 +1,13 @@
 """What selection knows of a video, and where a clip of it may start and stop."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gatcaru.scenes.boundaries import snap
 from gatcaru.scenes.fades import time_within
+from gatcaru.times import Span
 
 FLAW = 0.5
 """A start or stop that costs this much would be noticed: it splits a word, or flashes a shot."""
@@ -39,6 +41,25 @@ class Footage:
         gained = np.interp(ends_s, self.edges_s, totals) - np.interp(starts_s, self.edges_s, totals)
         return gained / np.maximum(ends_s - starts_s, 1e-9)
 
+    def talk_at(self, times_s: np.ndarray) -> np.ndarray:
+        """The harm to speech of a cut at each time."""
+        return np.append(self.talk, 0).take((times_s / self.talk_step_s).astype(int), mode="clip")
+
+    def favouring(self, spans: Sequence[Span], bonuses: np.ndarray) -> "Footage":
+        """The same footage, with each span's bonus added to its values."""
+        edges_s = (
+            np.union1d(self.edges_s, np.clip(spans, 0, self.duration_s))
+            if bonuses.any()
+            else self.edges_s
+        )
+        extra = np.zeros(len(edges_s) - 1)
+        for index in np.argsort(bonuses):
+            extra[slice(*np.searchsorted(edges_s, spans[index]))] = bonuses[index]
+        steps = np.searchsorted(self.edges_s[1:-1], edges_s[:-1], "right")
+        return replace(
+            self, edges_s=edges_s, values=self.values[steps] + extra, looks=self.looks[steps]
+        )
+
     def murky_s(self, starts_s: np.ndarray, ends_s: np.ndarray) -> np.ndarray:
         """How much of each span is black or fading."""
         return time_within(self.murky, ends_s) - time_within(self.murky, starts_s)
@@ -58,9 +79,7 @@ def cut_points(footage: Footage, every_s: float) -> tuple[Points, Points]:
     natural_s = np.union1d(footage.scene_edges_s, footage.murky.round(3))
     times_s = np.union1d(fine_s[fine_s < footage.duration_s], natural_s)
     natural = np.isin(times_s, natural_s)
-    talk = np.append(footage.talk, 0)[
-        np.minimum(times_s / footage.talk_step_s, len(footage.talk)).astype(int)
-    ]
+    talk = footage.talk_at(times_s)
     talk[[0, -1]] = 0  # The video's own ends split nothing.
     cuts_s = np.concatenate([[-np.inf], footage.cuts_s, [np.inf]])
     following = np.searchsorted(cuts_s, times_s)

@@ -31,7 +31,9 @@ def select_clips(footage: Footage, budget_s: float) -> list[Span]:
         edit.pick(enough_s, flaws=flaws)
         edit.grow(enough_s, flaws=flaws)
     if not edit.clips:  # It is all black, or shorter than a clip.
-        start_s = min(float(footage.edges_s[footage.values.argmax()]), footage.duration_s - budget_s)
+        start_s = min(
+            float(footage.edges_s[footage.values.argmax()]), footage.duration_s - budget_s
+        )
         return [(round(start_s, 3), round(start_s, 3) + int(budget_s * 1000) / 1000)]
     return joined(edit.clips)
 
@@ -115,7 +117,10 @@ class _Edit:
             while self.filled_s < enough_s:
                 best = int((worth - self._penalty[steps]).argmax())
                 clip = float(starts_s[best]), float(ends_s[best])
-                if worth[best] == -np.inf or clip[1] - clip[0] > self.budget_s - self.filled_s + 1e-9:
+                if (
+                    worth[best] == -np.inf
+                    or clip[1] - clip[0] > self.budget_s - self.filled_s + 1e-9
+                ):
                     break
                 insort(self.clips, clip)
                 self._discount(int(steps[best]))
@@ -154,10 +159,17 @@ class _Edit:
         return float(worth.max()), index, (min(start_s, best_s), max(end_s, best_s))
 
     def _free(
-        self, starts_s: np.ndarray, ends_s: np.ndarray, *, touching: bool, clips: list[Span] | None = None
+        self,
+        starts_s: np.ndarray,
+        ends_s: np.ndarray,
+        *,
+        touching: bool,
+        clips: list[Span] | None = None,
     ) -> np.ndarray:
         """Whether each span keeps clear of the clips, or with `touching` meets them exactly."""
-        taken = np.array([(-np.inf, -np.inf), *(self.clips if clips is None else clips), (np.inf, np.inf)])
+        taken = np.array(
+            [(-np.inf, -np.inf), *(self.clips if clips is None else clips), (np.inf, np.inf)]
+        )
         after = np.searchsorted(taken[:, 1], starts_s, "right")
         gaps_s = np.stack([starts_s - taken[after - 1, 1], taken[after, 0] - ends_s])
         return ((gaps_s >= _LEAST_GAP_S) | (touching & (gaps_s == 0))).all(0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gatcaru.scenes.fades import time_within
+from gatcaru.scenes.fades import BLACK, time_within
 from gatcaru.scenes.trace import Trace
 from gatcaru.times import Span
 
@@ -21,3 +21,18 @@ def best_still(trace: Trace, murky: np.ndarray, span: Span) -> float:
     distances = np.abs(thumbs - np.median(thumbs, axis=0)).mean(1)
     merit = sharpness / (sharpness.max() + 1e-6) - 0.5 * distances / (np.median(distances) + 2)
     return float(times_s[keep][merit.argmax()])
+
+
+def is_black(trace: Trace, time_s: float) -> bool:
+    """Whether the frame on screen at a time is black."""
+    return bool(trace.peak[_frame_at(trace, time_s)] < BLACK)
+
+
+def same_picture(trace: Trace, one_s: float, other_s: float) -> bool:
+    """Whether nothing changed on screen between two times."""
+    frames = slice(_frame_at(trace, one_s), _frame_at(trace, other_s) + 1)
+    return bool(np.ptp(trace.thumbs[frames], axis=0).max() <= 3)
+
+
+def _frame_at(trace: Trace, time_s: float) -> int:
+    return max(0, int(np.searchsorted(trace.times_s, time_s, "right")) - 1)

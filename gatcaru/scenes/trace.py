@@ -36,7 +36,9 @@ class Tracer:
     def trace(self) -> Trace:
         if len(self._waiting) > 1:
             self._measure()
-        return Trace(np.round(self._times_s, 3), *map(np.concatenate, zip(*self._blocks, strict=True)))
+        return Trace(
+            np.round(self._times_s, 3), *map(np.concatenate, zip(*self._blocks, strict=True))
+        )
 
     def _measure(self) -> None:
         frames = np.stack(self._waiting).transpose(0, 3, 1, 2).astype(np.int16, order="C")
@@ -46,7 +48,9 @@ class Tracer:
         small = (rows[..., ::2] + rows[..., 1::2]) >> 2  # (count, 3, 18, 32)
         # Sorted, a channel's values no longer say where things are: motion barely changes them.
         colours = np.sort(small.reshape(count, 3, -1), axis=2)
-        change = sum(np.abs(np.diff(x, axis=0)).reshape(count - 1, -1).mean(1) for x in (small, colours))
+        change = sum(
+            np.abs(np.diff(x, axis=0)).reshape(count - 1, -1).mean(1) for x in (small, colours)
+        )
         bands = small[1:, :, ::3] + small[1:, :, 1::3] + small[1:, :, 2::3]
         thumbs = sum(bands[..., offset::4] for offset in range(4)) // 12
         sharpness = np.abs(np.diff(frames[1:, 1], 2, axis=2)).mean((1, 2))

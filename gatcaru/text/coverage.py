@@ -21,7 +21,9 @@ def cover(
     open_ = np.ones(len(meanings), bool)
     chosen: list[int] = []
     while (open_ := open_ & (costs <= budget)).any():
-        gains = np.maximum(likeness - covered, 0).sum(1) / np.maximum(costs, np.median(costs)) ** 0.5
+        gains = (
+            np.maximum(likeness - covered, 0).sum(1) / np.maximum(costs, np.median(costs)) ** 0.5
+        )
         best = int(np.where(open_, gains / (gains.max() + 1e-9) + bonus, -np.inf).argmax())
         chosen.append(best)
         # Saying one sentence of a topic counts for more than its likeness to the rest.

@@ -25,7 +25,9 @@ class Embedder:
         parts = []
         for start in range(0, len(texts), _BATCH):
             batch = list(texts[start : start + _BATCH])
-            inputs = tokenizer(batch, padding=True, truncation=True, max_length=256, return_tensors="pt")
+            inputs = tokenizer(
+                batch, padding=True, truncation=True, max_length=256, return_tensors="pt"
+            )
             with torch.inference_mode():
                 states = model(**inputs).last_hidden_state
             parts.append((states * inputs["attention_mask"][..., None]).sum(1))

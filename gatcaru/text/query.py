@@ -21,4 +21,6 @@ def relevance(query: str, texts: Sequence[str], embed: Embed) -> np.ndarray:
         literal = np.array([asked <= set(split_words(text)) for text in texts])
         cosines = np.where(literal, np.maximum(cosines, _MATCH) + 0.2, cosines)
     level = max(_MATCH, 0.7 * cosines.max())
-    return np.where(cosines >= level, 0.5 + 0.5 * (cosines - level) / (cosines.max() - level + 1e-9), 0)
+    return np.where(
+        cosines >= level, 0.5 + 0.5 * (cosines - level) / (cosines.max() - level + 1e-9), 0
+    )

@@ -16,7 +16,10 @@ def timed_words(lines: Iterable[Cue]) -> Iterator[Cue]:
     """Share each line's time among its words by their length. A word keeps its leading space."""
     for line in lines:
         words = _NOT_SPEECH.sub(" ", line.text).split()
-        letter_s, now_s = (line.end_s - line.start_s) / max(len(" ".join(words)) + 1, 1), line.start_s
+        letter_s, now_s = (
+            (line.end_s - line.start_s) / max(len(" ".join(words)) + 1, 1),
+            line.start_s,
+        )
         for word in words:
             yield Cue(now_s, now_s := now_s + letter_s * (len(word) + 1), f" {word}")
 

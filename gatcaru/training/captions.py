@@ -59,7 +59,10 @@ def learn_words(
     def batches(rng: np.random.Generator) -> list[list[_Scene]]:
         repeats = -(-_LEAST_BATCHES * config.batch_size // len(scenes))
         drawn = [
-            _Scene(s.steps, [s.captions[i] for i in rng.permutation(len(s.captions))[:_CAPTIONS_A_SCENE]])
+            _Scene(
+                s.steps,
+                [s.captions[i] for i in rng.permutation(len(s.captions))[:_CAPTIONS_A_SCENE]],
+            )
             for s in scenes * repeats
         ]
         return team.batches(drawn, config.batch_size, rng)

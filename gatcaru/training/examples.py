@@ -26,7 +26,9 @@ class Example:
         entry = self.entry
         streams = self.store.window(entry.id, [n for n in names if n in entry.shapes], start, stop)
         rated = target and entry.has_scores
-        return Window(streams, entry.duration_s, self.labels().target(streams.edges_s) if rated else None)
+        return Window(
+            streams, entry.duration_s, self.labels().target(streams.edges_s) if rated else None
+        )
 
 
 def examples_of(store: Store, ids: Iterable[str] | None = None) -> list[Example]:

@@ -29,7 +29,11 @@ def window_ranges(steps: int, size: int, stride: int) -> Iterator[tuple[int, int
 
 @torch.no_grad()
 def score_windows(
-    head: Head, read: Callable[[int, int], Window], steps: int, duration_s: float, device: torch.device
+    head: Head,
+    read: Callable[[int, int], Window],
+    steps: int,
+    duration_s: float,
+    device: torch.device,
 ) -> np.ndarray:
     """Each step's score in [0, 1]. Where windows overlap, each counts most at its middle."""
     size = window_steps(head, steps, duration_s)

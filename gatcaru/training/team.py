@@ -27,7 +27,9 @@ class Team:
         """This process's part of some work."""
         return items[self.rank :: self.size]
 
-    def batches(self, items: Sequence[T], batch_size: int, rng: np.random.Generator) -> list[list[T]]:
+    def batches(
+        self, items: Sequence[T], batch_size: int, rng: np.random.Generator
+    ) -> list[list[T]]:
         """This process's shuffled batches. All get as many, or some would wait for ever."""
         order = np.resize(rng.permutation(len(items)), len(items) + -len(items) % self.size)
         own = [items[index] for index in order[self.rank :: self.size]]

@@ -12,6 +12,8 @@ def to_arrays(module: nn.Module) -> dict[str, np.ndarray]:
     return {name: value.cpu().numpy().copy() for name, value in module.state_dict().items()}
 
 
-def load_arrays(module: nn.Module, arrays: Mapping[str, np.ndarray], *, strict: bool = True) -> None:
+def load_arrays(
+    module: nn.Module, arrays: Mapping[str, np.ndarray], *, strict: bool = True
+) -> None:
     """The inverse of `to_arrays`."""
     module.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()}, strict)

@@ -1,0 +1,2 @@
+# CAAN, without labels. Add caan.supervised=true for its supervised extension.
+head: caan

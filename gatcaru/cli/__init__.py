@@ -1,0 +1,41 @@
+"""The command line: arguments, progress and messages. Jobs are imported only when they run."""
+
+import io
+import os
+import sys
+
+import click
+
+from gatcaru import __version__
+from gatcaru.cli import datasets, videos
+from gatcaru.cli.console import printable
+from gatcaru.errors import GatcaruError
+
+
+@click.group(
+    commands=[*videos.COMMANDS, *datasets.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="gatcaru")
+def commands() -> None:
+    """Watch and listen to a video; get scored scenes, captions, a short text and a cut."""
+
+
+def main() -> None:
+    """Exits with 1 after a failure, 2 after wrong arguments, and 130 after Ctrl-C."""
+    # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(0.0005)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        commands(prog_name="gatcaru", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        click.echo("Stopped. Run the same command to go on.", err=True)
+        sys.exit(130)
+    except (GatcaruError, OSError) as error:
+        click.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(1)

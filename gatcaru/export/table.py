@@ -1,0 +1,26 @@
+"""Every scene as a row of a spreadsheet, on the source's clock."""
+
+import csv
+from io import StringIO
+from pathlib import Path
+
+from gatcaru.export.job import Job
+from gatcaru.files import write_bytes
+
+
+def write_csv(job: Job, folder: Path) -> None:
+    """`scenes.csv`, with the byte-order mark by which Excel knows UTF-8."""
+    text = StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["video", "start_s", "end_s", "score", "selected", "caption", "speech"])
+    for scene in job.summary.scenes:
+        numbers = [scene.start_s, scene.end_s, scene.score, int(scene.selected)]
+        name, *words = map(_inert, (job.source.path.name, scene.caption, scene.speech))
+        writer.writerow([name, *numbers, *words])
+    write_bytes(folder / "scenes.csv", text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _inert(text: str | None) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    text = text or ""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,90 @@
+"""Filling in an analysis's words: captions and speech, only where they are asked for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gatcaru.jobs.analyser import Analyser
+from gatcaru.jobs.analysis import Analysis
+from gatcaru.media.picture import stills
+from gatcaru.media.sound import sound_in
+from gatcaru.media.source import Source
+from gatcaru.progress import Progress
+from gatcaru.scenes.stills import best_still, is_black, same_picture
+from gatcaru.streams import steps_within
+from gatcaru.times import Cue, Span
+
+if TYPE_CHECKING:
+    from gatcaru.describe.vlm import VlmCaptioner
+    from gatcaru.describe.whisper import Transcriber
+
+STILL_SIDE = 512
+
+_BLACK = "The screen is black."  # A captioner would invent something.
+
+
+class Narrator:
+    """Holds the models that write. Each loads when it is first needed, and once."""
+
+    def __init__(self, analyser: Analyser, captioner: str, language: str | None) -> None:
+        self.analyser, self.captioner, self.language = analyser, captioner, language
+
+    def captions(
+        self, source: Source, analysis: Analysis, spans: Sequence[Span], progress: Progress
+    ) -> list[str | None]:
+        """A caption for each of the ordered spans."""
+        if self.captioner == "none":
+            return [None] * len(spans)
+        if self.captioner == "bicaru":
+            seen = analysis.seen
+            scenes = (seen.window(*steps_within(seen.edges_s, *span)) for span in spans)
+            return list(self.analyser.model.describe(scenes))
+        times_s: list[float] = []
+        for span in spans:
+            time_s = best_still(analysis.trace, analysis.footage.murky, span)
+            # One slide may stand through many sentences.
+            same = times_s and same_picture(analysis.trace, times_s[-1], time_s)
+            times_s.append(times_s[-1] if same else time_s)
+        keys = {t: f"{self.captioner}@{t}" for t in times_s if not is_black(analysis.trace, t)}
+        if missing := [time_s for time_s, key in keys.items() if key not in analysis.captions]:
+            written = self._vlm.describe(stills(source, missing, STILL_SIDE))
+            progress("Describing", 0, len(missing))
+            for done, (time_s, caption) in enumerate(zip(missing, written, strict=True), 1):
+                analysis.captions[keys[time_s]] = caption
+                progress("Describing", done, len(missing))
+        return [(analysis.captions[keys[t]] or None) if t in keys else _BLACK for t in times_s]
+
+    def transcript(
+        self, source: Source, analysis: Analysis, spans: Sequence[Span], progress: Progress
+    ) -> list[Cue]:
+        """The words of every utterance that touches one of the spans."""
+        keys = {
+            utterance: f"{self.language}@{utterance[0]:.3f}"
+            for utterance in analysis.voice.utterances()
+            if any(start_s < utterance[1] and utterance[0] < end_s for start_s, end_s in spans)
+        }
+
+        def read(span: Span) -> np.ndarray:
+            return np.concatenate(list(sound_in(source, span)), axis=1)[0]
+
+        if missing := [span for span, key in keys.items() if key not in analysis.transcripts]:
+            heard = self._whisper.transcribe(missing, read)
+            progress("Listening", 0, len(missing))
+            for done, (span, words) in enumerate(zip(missing, heard, strict=True), 1):
+                analysis.transcripts[keys[span]] = words
+                progress("Listening", done, len(missing))
+        return [word for key in keys.values() for word in analysis.transcripts[key]]
+
+    @cached_property
+    def _vlm(self) -> "VlmCaptioner":
+        from gatcaru.describe.vlm import VlmCaptioner
+
+        return VlmCaptioner(self.captioner, self.analyser.device)
+
+    @cached_property
+    def _whisper(self) -> "Transcriber":
+        from gatcaru.describe.whisper import Transcriber
+
+        return Transcriber(self.analyser.device, self.language)
