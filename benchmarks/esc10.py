@@ -33,7 +33,7 @@ def train(mels: Tensor, classes: Tensor) -> nn.Sequential:
     torch.manual_seed(0)
     trunk = VGGreNet(1, WIDTH)
     model = nn.Sequential(trunk, nn.Dropout(0.2), nn.Linear(trunk.channels, 10))
-    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
     steps = EPOCHS * -(-len(mels) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps)

@@ -72,7 +72,9 @@ def write_cut(path: str, cut: str, features: np.ndarray, frames: int) -> None:
     kept = np.repeat(knapsack(rng.random(len(lengths)), lengths, int(0.15 * frames)), lengths)
     capture = cv2.VideoCapture(path)
     size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    writer = cv2.VideoWriter(cut, cv2.VideoWriter_fourcc(*"mp4v"), capture.get(cv2.CAP_PROP_FPS), size)
+    writer = cv2.VideoWriter(
+        cut, cv2.VideoWriter.fourcc(*"mp4v"), capture.get(cv2.CAP_PROP_FPS), size
+    )
     for keep in kept:
         frame = capture.read()[1]
         if keep:

@@ -73,5 +73,7 @@ if __name__ == "__main__":
     parser.add_argument("-o", "--output", type=Path, default=Path("stores/tvsum.jsonl"))
     parser.add_argument("--features", nargs="+", default=[], help="folders in FOLDER/features")
     parser.add_argument("--segments", type=Path, help="change_points.json, for the F-score")
+    parser.add_argument("--split", help="give all the videos this split, such as train")
     given = parser.parse_args()
-    print(gatcaru.write_manifest(given.output, rows(given.folder, given.features, given.segments)))
+    listed = rows(given.folder, given.features, given.segments)
+    print(gatcaru.write_manifest(given.output, (row | {"split": given.split} for row in listed)))

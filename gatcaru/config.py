@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -22,6 +23,7 @@ from gatcaru.errors import GatcaruError
 from gatcaru.files import read_text
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+_ANY_CASE = BeforeValidator(lambda value: str(value).lower())
 Precision = Literal["auto", "fp32", "half", "int8"]
 
 
@@ -183,7 +185,7 @@ class Config(Section):
 
     seed: NonNegativeInt = 0
     """Seeds the weights, the order of videos and any split that is made."""
-    head: Literal["gatcaru", "caan", "linear"] = "gatcaru"
+    head: Annotated[Literal["gatcaru", "caan", "linear"], _ANY_CASE] = "gatcaru"
     """The model that scores the steps."""
     device: str = "auto"
     """`auto` takes CUDA or MPS where present; or any torch device."""
@@ -257,7 +259,7 @@ def _read(path: Path) -> Mapping[str, Any]:
 
 def _parse(text: str, where: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.safe_load(text.expandtabs(2))
     except (yaml.YAMLError, ValueError) as error:
         raise GatcaruError(f"{where}: is not valid YAML: {' '.join(str(error).split())}") from None
 

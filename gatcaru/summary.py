@@ -34,7 +34,7 @@ class Video(_Part):
     duration_s: PositiveFloat
     audio_track: PositiveInt | None = None
     fingerprint: str | None = None
-    losses: list[str] = []  # noqa: RUF012
+    losses: list[str] = []
 
 
 class Scene(_Part):
@@ -69,7 +69,7 @@ class Summary(_Part):
     format: int = FORMAT
     video: Video
     text: str
-    notices: list[str] = []  # noqa: RUF012
+    notices: list[str] = []
     """What was asked for and could not be done, such as a query that nothing matched."""
     complete: bool = True
     """False if a model could not be downloaded, so that words are missing."""

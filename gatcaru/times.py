@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
+_NUMBER = r"\d+(?:[.,]\d*)?(?:e[+-]?\d\d?)?|[.,]\d+"
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
 _UNITS = re.compile(
     rf"(?:({_NUMBER})\s*h(?:ours?|rs?)?)?\s*"

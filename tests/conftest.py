@@ -9,6 +9,9 @@ import gatcaru
 from gatcaru.files import cache_folder
 from tests import made
 
+# Test processes run side by side, and their threads would only fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -15,7 +15,14 @@ ROOT = Path(__file__).parents[1]
 CUTS_S = [3.0, 5.4, 9.0]
 FLASHES_S = [1.0, 7.0, 11.0]
 RATE = 48000
-TINTS = [(200, 60, 60), (60, 180, 60), (60, 60, 200), (190, 180, 50), (170, 60, 190), (50, 180, 180)]
+TINTS = [
+    (200, 60, 60),
+    (60, 180, 60),
+    (60, 60, 200),
+    (190, 180, 50),
+    (170, 60, 190),
+    (50, 180, 180),
+]
 
 
 def picture(shot, time_s=0.0, size=(160, 90)):
@@ -76,12 +83,16 @@ def ffmpeg(*arguments):
 def frames_of(path):
     """Each frame's time and RGB pixels, by PyAV alone."""
     with av.open(f"file:{path}") as container:
-        return [(frame.time, frame.to_ndarray(format="rgb24")) for frame in container.decode(video=0)]
+        return [
+            (frame.time, frame.to_ndarray(format="rgb24")) for frame in container.decode(video=0)
+        ]
 
 
 def sound_of(path):
     """Mono samples at `RATE`, by the ffmpeg command."""
-    return np.frombuffer(ffmpeg("-i", f"file:{path}", "-ac", 1, "-ar", RATE, "-f", "f32le", "-"), "f4")
+    return np.frombuffer(
+        ffmpeg("-i", f"file:{path}", "-ac", 1, "-ar", RATE, "-f", "f32le", "-"), "f4"
+    )
 
 
 def beeps_s(samples, rate=RATE):
@@ -91,7 +102,9 @@ def beeps_s(samples, rate=RATE):
 
 def speak(text, folder, voice="en-us"):
     """Mono samples at `RATE`, without silence at either end."""
-    subprocess.run(["espeak-ng", "-v", voice, "-s", "150", "-w", folder / "said.wav", text], check=True)
+    subprocess.run(
+        ["espeak-ng", "-v", voice, "-s", "150", "-w", folder / "said.wav", text], check=True
+    )
     samples = sound_of(folder / "said.wav")
     loud = np.flatnonzero(np.abs(samples) > 0.01)
     return samples[loud[0] : loud[-1]]

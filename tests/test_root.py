@@ -20,14 +20,21 @@ from tests.made import ROOT
 
 @pytest.mark.parametrize(
     ("word", "meant"),
-    [("sead=1", "seed"), ("train.epoch=3", "train.epochs"), ("lr=0.1", "train.lr"), ("modle.width=8", "model.width")],
+    [
+        ("sead=1", "seed"),
+        ("train.epoch=3", "train.epochs"),
+        ("lr=0.1", "train.lr"),
+        ("modle.width=8", "model.width"),
+    ],
 )
 def test_an_unknown_key_suggests_the_right_one(word, meant):
     with pytest.raises(GatcaruError, match=f"Did you mean '{meant}'"):
         load_config(None, [word])
 
 
-@pytest.mark.parametrize("word", ["seed", "seed=x", "head=lstm", "model.heads=5", "train.lr=.nan", "train=3", "seed=["])
+@pytest.mark.parametrize(
+    "word", ["seed", "seed=x", "head=lstm", "model.heads=5", "train.lr=.nan", "train=3", "seed=["]
+)
 def test_a_bad_value_is_refused(word):
     with pytest.raises(GatcaruError):
         load_config(None, [word])
@@ -35,12 +42,19 @@ def test_a_bad_value_is_refused(word):
 
 def test_words_override_a_file_which_overrides_the_defaults(tmp_path):
     (path := tmp_path / "c.yaml").write_text("\ufeffseed: 2\ntrain:\n  lr: 1e-4\n  epochs: 7\n")
-    config = load_config(path, ["train.epochs=9", "features.sound=none"])
-    assert (config.seed, config.train.lr, config.train.epochs, config.train.patience) == (2, 1e-4, 9, 5)
+    config = load_config(path, ["train.epochs=9", "features.sound=none", "head=CAAN"])
+    assert (config.seed, config.train.lr, config.train.epochs, config.train.patience) == (
+        2,
+        1e-4,
+        9,
+        5,
+    )
 
 
 def test_a_config_cannot_run_code(tmp_path):
-    (path := tmp_path / "c.yaml").write_text(f"seed: !!python/object/apply:os.mkdir ['{tmp_path}/ran']")
+    (path := tmp_path / "c.yaml").write_text(
+        f"seed: !!python/object/apply:os.mkdir ['{tmp_path}/ran']"
+    )
     with pytest.raises(GatcaruError):
         load_config(path)
     assert not (tmp_path / "ran").exists()
@@ -52,7 +66,7 @@ def test_the_recipes_load_and_every_key_is_documented():
     assert [key for key in settings(Config()) if f"`{key}`" not in page] == []
 
 
-@pytest.mark.parametrize("text", ["75.5", "75,5", "1:15.5", "00:01:15,500", " 1m 15.5s", "75.5 S"])
+@pytest.mark.parametrize("text", ["75.5", "75,5", "1:15.5", "00:01:15,500", " 1m 15.5s", "75.5 S", "7.55E+01"])
 def test_times(text):
     assert parse_seconds(text) == 75.5
 
@@ -79,7 +93,9 @@ def test_resampling_agrees_with_a_fine_grid(source_step, step, duration):
     np.testing.assert_allclose(resample(values, source, edges), expected)
 
 
-@pytest.mark.parametrize("text", ["Ein Hund läuft.", "一只狗在跑。", "कुत्ता दौड़ता है.", "Он бежит.", "It's a t-shirt."])
+@pytest.mark.parametrize(
+    "text", ["Ein Hund läuft.", "一只狗在跑。", "कुत्ता दौड़ता है.", "Он бежит.", "It's a t-shirt."]
+)
 def test_captions_in_any_script_survive_as_words(text):
     assert len(split_words(text)) >= 2
     assert as_sentence(join_words(split_words(text))).lower() == text.lower()

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,8 +41,8 @@ def prepare(**options: Any) -> None:
         result = prepare(progress=progress, **options)
         for message in result.failures.values():
             logger.error("Error: %s", message)
-    statuses = ("extracted", "relabelled", "unchanged", "failed")
-    show(f"{result.store}: " + ", ".join(f"{result.count(name)} {name}" for name in statuses))
+    tally = Counter(outcome.status for outcome in result.outcomes)
+    show(f"{result.store}: " + ", ".join(f"{count} {name}" for name, count in tally.items()))
     if result.failures:
         sys.exit(1)
 

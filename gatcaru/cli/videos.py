@@ -147,9 +147,8 @@ def _show_summary(summary: "Summary", folder: Path) -> None:
     show(f"{whole}, {len(summary.scenes)} scene{'s' * (len(summary.scenes) > 1)}{kept}")
     for scene, _ in played:
         words = " ".join(filter(None, [scene.caption, scene.speech and f"“{scene.speech}”"]))
-        show(
-            f"  {clock(scene.start_s):>7} - {clock(scene.end_s):<7} {scene.score:.2f}  {words}".rstrip()
-        )
+        times = f"{clock(scene.start_s):>7} - {clock(scene.end_s):<7}"
+        show(f"{times} {scene.score:.2f}  {words}".rstrip())
     if summary.text:
         show()
         show(summary.text)

@@ -131,7 +131,7 @@ class Labels:
             and [[mark.start_s, mark.end_s, mark.score] for mark in self.highlights],
             "captions": [asdict(caption) | {"origin": ""} for caption in self.captions],
         }
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         if self.ratings is not None:
             arrays |= {"ratings": self.ratings.values, "rating_edges_s": self.ratings.edges_s}
         if (extra := self.benchmark) is not None:

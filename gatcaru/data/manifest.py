@@ -121,7 +121,7 @@ def read_manifest(path: Path) -> list[Item]:
 
 
 def write_manifest(path: str | Path, rows: Iterable[Mapping[str, Any]]) -> Path:
-    """Write rows as JSON lines. `Path` values become absolute, and arrays become files beside it."""
+    """Write rows as JSON lines. `Path` values become absolute, and arrays files beside it."""
     path = Path(path)
     count = 0
 

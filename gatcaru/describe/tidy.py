@@ -51,4 +51,6 @@ def tidy(answer: str, *, finished: bool) -> str:
 def _ends(pattern: re.Pattern[str], text: str) -> list[int]:
     """Where a sentence could end: after a few words, and outside quotes."""
     starts = (match.start() for match in pattern.finditer(text))
-    return [i for i in starts if len(text[:i].split()) >= _LEAST_WORDS and text[:i].count('"') % 2 == 0]
+    return [
+        i for i in starts if len(text[:i].split()) >= _LEAST_WORDS and text[:i].count('"') % 2 == 0
+    ]

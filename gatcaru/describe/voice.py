@@ -17,9 +17,10 @@ LONGEST_UTTERANCE_S = 26.0
 
 _WINDOW, _CONTEXT, _BLOCK = 512, 64, 256
 # At the detector's own defaults, babies, dogs and sneezes pass as speech.
-_SURE, _LIKELY, _MAYBE = 0.9, 0.5, 0.35
+_SURE, _LIKELY, _MAYBE, _FAINT = 0.9, 0.5, 0.35, 0.15
 _LEAST_LIKELY_S = 0.75
-_BREATH_S = 0.5
+_BREATH_S, _PAUSE_S = 0.5, 1.2
+_PAUSE_DB = 25  # Below the speech around it.
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,11 @@ class Voice:
         """Stretches that surely hold speech, split at pauses to at most `LONGEST_UTTERANCE_S`."""
         spans = []
         longest, talk = int(LONGEST_UTTERANCE_S / STEP_S), self.talk()
-        phrases = joined(runs(self.chances > _MAYBE), _BREATH_S / STEP_S)
-        for start, stop in phrases:
-            start, stop = int(start), int(stop)
-            chances = self.chances[start:stop]
-            if chances.max() < _SURE or (chances > _LIKELY).sum() * STEP_S < _LEAST_LIKELY_S:
-                continue
+        for start, stop in self._speech():
             while stop - start > longest:
-                quiet = np.convolve(
-                    talk[start + longest // 3 : start + longest], np.ones(9), "valid"
-                )
-                split = start + longest // 3 + 4 + int(quiet.argmin())
-                spans.append((start, split))
-                start = split
+                first = start + longest // 3
+                quiet = np.convolve(talk[first : start + longest], np.ones(9), "valid")
+                spans.append((start, start := first + 4 + int(quiet.argmin())))
             spans.append((start, stop))
         return [(start * STEP_S, stop * STEP_S) for start, stop in spans]
 
@@ -53,15 +46,33 @@ class Voice:
         """The harm of cutting at each step: 0 away from speech, little in pauses, 1 in words."""
         if not len(self.chances):
             return np.zeros(0)
-        # The detector is late to notice a word, and words fade out.
-        voiced = _widest(self.chances, 2) > _MAYBE
-        below_db = _widest(self.levels, 15) - _widest(self.levels, 2)
-        harm = np.where(
-            below_db > 25,
-            0.1,
-            1 - 0.4 * np.clip((_widest(self.levels, 15) - self.levels) / 25, 0, 1),
-        )
-        return np.where(voiced, harm, 0.1 * (_widest(self.chances, 8) > _MAYBE))
+        voiced = self.chances > _MAYBE
+        for passage in self._speech():
+            for start, stop in self._phrases(*passage, _FAINT, _BREATH_S):
+                voiced[start:stop] = True
+        # Widened, because the detector is late to notice a word, and words fade out.
+        near, around = _widest(voiced, 3), _widest(voiced, 8)
+        peaks_db = _widest(self.levels, 15)
+        pause = peaks_db - _widest(self.levels, 2) > _PAUSE_DB
+        harm = 1 - 0.4 * np.clip((peaks_db - self.levels) / _PAUSE_DB, 0, 1)
+        return np.where(near & ~pause, harm, np.where(around, np.where(pause, 0.05, 0.3), 0))
+
+    def _phrases(self, first: int, stop: int, least: float, gap_s: float) -> list[tuple[int, int]]:
+        found = joined(runs(self.chances[first:stop] > least), gap_s / STEP_S)
+        return [(first + int(start), first + int(end)) for start, end in found]
+
+    def _speech(self) -> list[tuple[int, int]]:
+        """Runs of steps. Faint phrases count where they lie close to a sure one."""
+
+        def is_sure(start: int, stop: int) -> bool:
+            chances = self.chances[start:stop]
+            return chances.max() >= _SURE and (chances > _LIKELY).sum() * STEP_S >= _LEAST_LIKELY_S
+
+        return [
+            passage
+            for passage in self._phrases(0, len(self.chances), _FAINT, _PAUSE_S)
+            if any(is_sure(*phrase) for phrase in self._phrases(*passage, _MAYBE, _BREATH_S))
+        ]
 
 
 class VoiceDetector:

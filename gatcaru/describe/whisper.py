@@ -16,7 +16,7 @@ from gatcaru.times import Cue, Span
 MODEL = "openai/whisper-base"
 
 _RATE = 16000
-_WINDOW_S, _MARGIN_S, _GAP_S = 29.0, 0.25, 0.3
+_WINDOW_S, _MARGIN_S, _GAP_S = 29.0, 0.8, 0.3
 _LOOP_RATIO = 3.0  # Text that compresses this well is the model repeating itself.
 
 
@@ -64,11 +64,11 @@ class Transcriber:
         offsets_s = np.cumsum([0, *map(len, pieces)]) / _RATE
         heard: list[list[Cue]] = [[] for _ in spans]
         for word in self._words(np.concatenate(pieces)):
-            # A word's start is the surer of its times: its end runs on to the next word's start.
-            anchor_s = word.start_s + min(0.2, (word.end_s - word.start_s) / 2)
-            index = int(np.searchsorted(offsets_s[1:-1] - _GAP_S / 2, anchor_s))
+            # A word's end is the surer of its times: its start takes in any pause before it.
+            from_s = max(word.start_s, word.end_s - 0.15 - 0.08 * len(word.text.encode()))
+            index = int(np.searchsorted(offsets_s[1:-1], word.end_s))
             shift_s = spans[index][0] - offsets_s[index]
-            start_s, end_s = np.clip([word.start_s + shift_s, word.end_s + shift_s], *spans[index])
+            start_s, end_s = np.clip([from_s + shift_s, word.end_s + shift_s], *spans[index])
             heard[index].append(Cue(round(float(start_s), 3), round(float(end_s), 3), word.text))
         return heard
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -109,7 +109,7 @@ class _Batcher:
     """Encodes items in batches on a worker thread. An item equal to the last is not encoded."""
 
     def __init__(self, worker: ThreadPoolExecutor, encode: Encode) -> None:
-        self._submit = partial(worker.submit, encode)
+        self._worker, self._encode = worker, encode
         self._waiting: list[np.ndarray] = []
         self._running: deque[Future[dict[str, np.ndarray]]] = deque()
         self._done: list[dict[str, np.ndarray]] = []
@@ -136,7 +136,7 @@ class _Batcher:
 
     def _flush(self, backlog: int) -> None:
         if self._waiting:
-            self._running.append(self._submit(np.stack(self._waiting)))
+            self._running.append(self._worker.submit(self._encode, np.stack(self._waiting)))
             self._waiting = []
         while self._running and (len(self._running) > backlog or self._running[0].done()):
             self._done.append(self._running.popleft().result())

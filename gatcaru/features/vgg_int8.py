@@ -53,10 +53,10 @@ def _round_kernels(weights: np.ndarray) -> np.ndarray:
 
 
 def _quantise(weights_path: Path) -> bytes:
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import NodeProto, TensorProto, helper, numpy_helper
 
     constants: list[TensorProto] = []
-    nodes = []
+    nodes: list[NodeProto] = []
     latest = "pixels"
     outputs = []
 

@@ -98,9 +98,9 @@ def judge_of(example: Example) -> Judge:
 def baseline_rows(judge: Judge) -> dict[str, Metrics]:
     """What chance, a constant and people get on one video."""
     steps = len(judge.edges_s) - 1
-    draws = np.random.default_rng(steps).random((_RANDOM_DRAWS, steps))
+    rng = np.random.default_rng(steps)
     return {
-        "random": average(map(judge.measure, draws)),
+        "random": average(judge.chance(rng) for _ in range(_RANDOM_DRAWS)),
         "constant": judge.measure(np.full(steps, 0.5)),
         "human": judge.humans(),
     }

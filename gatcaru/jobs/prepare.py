@@ -123,7 +123,7 @@ def _settings(
 ) -> Config:
     """A store keeps the feature settings that it began with."""
     features = next((entry.features for entry in stored if entry.features), None)
-    settings = load_config(config, overrides, base=features and Config(features=features))
+    settings = load_config(config, overrides, base=Config(features=features) if features else None)
     if features and features != settings.features:
         raise GatcaruError(
             f"{store.path}: was prepared with {differences(features, settings.features)}. "

@@ -40,7 +40,8 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
         files = [*filter(None, [item.video]), *item.feature_files]
         source = digest([stamp(file) for file in files], item.feature_key)
         features = config.features if item.video else None
-        old, streams, notes = None, None, []
+        old = streams = None
+        notes: list[str] = []
         with suppress(DamagedError):  # Missing or damaged, it is simply made again.
             old = store.entry(item.id)
             labels = _keep_distilled(labels, store.labels(item.id), old.source == source)
@@ -70,7 +71,7 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
             split=item.split,
             has_scores=labels.has_scores,
             has_captions=bool(labels.captions),
-            video=item.video and str(item.video),
+            video=str(item.video) if item.video else None,
         )
     except SetupError:
         raise

@@ -2,11 +2,11 @@
 
 import logging
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -29,8 +29,6 @@ from gatcaru.text.story import tell
 from gatcaru.times import Cue, Span, joined
 
 logger = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 _QUERY_PIECE_S = 20.0  # One frame cannot speak for more of a scene than this.
 _QUERY_WEIGHT = 3.0
@@ -55,13 +53,12 @@ class Telling:
         footage = self.analysis.footage
         if top is None and budget_s >= footage.duration_s:
             return [(0.0, footage.duration_s)]
-        if self._lecture and (
-            clips := self._try(lambda: self._by_meaning(budget_s, top, query), [])
-        ):
-            return clips
-        if query:
-            spans, matches = self._try(lambda: self._matches(query), ([], np.zeros(0)))
-            footage = footage.favouring(spans, _QUERY_WEIGHT * matches)
+        with self._downloading():
+            if self._lecture and (clips := self._by_meaning(budget_s, top, query)):
+                return clips
+            if query:
+                spans, matches = self._matches(query)
+                footage = footage.favouring(spans, _QUERY_WEIGHT * matches)
         return select_moments(footage, top) if top else select_clips(footage, budget_s)
 
     def summary(
@@ -98,7 +95,9 @@ class Telling:
             for line in sentences(words)
             if self._lecture or any(a < line.end_s and line.start_s < b for a, b in joined(told))
         ]
-        plain = " ".join(dict.fromkeys(cue.text for cue in seen))
+        story = " ".join(list(dict.fromkeys(cue.text for cue in seen))[:12])
+        with self._downloading():
+            story = tell(seen, said, self.embed)
         return Summary(
             video=Video(
                 path=str(self.source.path.absolute()),
@@ -107,7 +106,7 @@ class Telling:
                 fingerprint=fingerprint(self.source.path),
                 losses=analysis.losses,
             ),
-            text=self._try(lambda: tell(seen, said, self.embed), plain),
+            text=story,
             notices=self.notices,
             complete=self.complete,
             scenes=scenes,
@@ -162,30 +161,29 @@ class Telling:
         return matches
 
     def _captions(self, spans: Sequence[Span]) -> Sequence[str | None]:
-        none: Sequence[str | None] = [None] * len(spans)
-        return self._try(
-            lambda: self.narrator.captions(self.source, self.analysis, spans, self.progress), none
-        )
+        with self._downloading():
+            return self.narrator.captions(self.source, self.analysis, spans, self.progress)
+        return [None] * len(spans)
 
     def _words(self, spans: Sequence[Span]) -> list[Cue]:
         if self.subtitles or not self.speech:
             duration_s = self.analysis.footage.duration_s
             return [word for word in timed_words(self.subtitles) if word.start_s < duration_s]
-        return self._try(
-            lambda: self.narrator.transcript(self.source, self.analysis, spans, self.progress), []
-        )
+        with self._downloading():
+            return self.narrator.transcript(self.source, self.analysis, spans, self.progress)
+        return []
 
     def _murky(self, span: Span) -> bool:
         return bool(self.analysis.footage.murky_s(*np.array(span)) > 0.95 * (span[1] - span[0]))
 
-    def _try(self, work: Callable[[], T], otherwise: T) -> T:
+    @contextmanager
+    def _downloading(self) -> Iterator[None]:
         """A model that cannot be downloaded costs its words, but not the scores or the cut."""
         try:
-            return work()
+            yield
         except DownloadError as error:
             self.complete = False
             self._notice(f"{error} The scores and the cut are kept.")
-            return otherwise
 
     def _notice(self, text: str) -> None:
         if text not in self.notices:

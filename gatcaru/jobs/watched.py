@@ -24,7 +24,9 @@ class Watched:
     def __init__(self, source: Source, trace: Trace, scanned: Scanned) -> None:
         self.source, self.trace, self.scanned = source, trace, scanned
         self._blacks, murky = find_fades(trace, scanned.duration_s)
-        self.murky = np.reshape(joined(sorted(murky + scanned.damaged)), (-1, 2)).clip(0, scanned.duration_s)
+        self.murky = np.reshape(joined(sorted(murky + scanned.damaged)), (-1, 2)).clip(
+            0, scanned.duration_s
+        )
 
     @cached_property
     def cuts_s(self) -> list[float]:

@@ -46,9 +46,9 @@ class FrameDecoder:
         held, held_s = None, -self.source.frame_s
         for frame in self._frames(packets, wanted):
             stamp_s = timestamp_s(frame, self.stream)
-            time_s = (
-                held_s + self.source.frame_s if stamp_s is None else stamp_s - self.source.first_frame_s
-            )
+            time_s = held_s + self.source.frame_s
+            if stamp_s is not None:
+                time_s = stamp_s - self.source.first_frame_s
             check_limits(self.source.path, frame.width * frame.height, time_s)
             if time_s < held_s - 1:
                 self.damaged_s.append(held_s)  # The clock went back: no seek could find these.

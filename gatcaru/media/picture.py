@@ -118,7 +118,8 @@ def glimpses(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
     """Whether to transpose, then mirror left-right, then flip top-bottom."""
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+    # `frame.side_data` would tie the frame into a cycle, which keeps it from being freed.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return False, False, False
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()

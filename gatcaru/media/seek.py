@@ -91,7 +91,9 @@ def _keyframe_before(
     back_s = 0.5 if container.format.name == "avi" else 0.0
     latest_s = time_s + TOLERANCE_S - back_s
     while back_s < time_s and stream.time_base:
-        position = int((time_s + TOLERANCE_S - back_s + scout.source.first_frame_s) / stream.time_base)
+        position = int(
+            (time_s + TOLERANCE_S - back_s + scout.source.first_frame_s) / stream.time_base
+        )
         with suppress(av.FFmpegError):
             container.seek(position, stream=stream)
             for packet in packets_of(container, stream):

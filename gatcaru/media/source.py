@@ -52,13 +52,16 @@ def check_file(path: Path) -> None:
         raise GatcaruError(f"{path}: is empty. Copy or download it again.")
 
 
+def only_formats(names: str) -> dict[str, str]:
+    """Options with which FFmpeg reads these formats from a given file, and opens nothing itself."""
+    return {"protocol_whitelist": "none", "format_whitelist": names}
+
+
 @contextmanager
-def open_container(
-    path: Path, formats: str = f"{_FORMATS},{_SOUND_FORMATS}"
-) -> Iterator[InputContainer]:
+def open_container(path: Path) -> Iterator[InputContainer]:
     """Open the named local file, and let FFmpeg open nothing else."""
     check_file(path)
-    options = {"protocol_whitelist": "none", "format_whitelist": formats}
+    options = only_formats(f"{_FORMATS},{_SOUND_FORMATS}")
     with ExitStack() as stack:
         with reading(path):
             file = stack.enter_context(path.open("rb"))

@@ -37,7 +37,13 @@ class Judge:
 
     def measure(self, scores: np.ndarray) -> Metrics:
         """The metrics of scores in [0, 1], one for each step."""
-        picked = _at(scores, self.edges_s, self._times_s)
+        return self._measure(scores, _at(scores, self.edges_s, self._times_s))
+
+    def chance(self, rng: np.random.Generator) -> Metrics:
+        """The metrics of random scores, drawn for each pick as published baselines are."""
+        return self._measure(rng.random(len(self.edges_s) - 1), rng.random(len(self._times_s)))
+
+    def _measure(self, scores: np.ndarray, picked: np.ndarray) -> Metrics:
         results: dict[str, float | None] = {}
         if self._ratings is not None and self.target is not None:
             results["kendall_tau"] = kendall_tau(picked, self._ratings)

@@ -13,6 +13,7 @@ from gatcaru.times import Span, joined
 
 _NEAR_S = 0.25
 _FLOOR = 3.0  # What compression and a keyframe's pulse stay under.
+_LEAST_LOCAL_CHANGE = 12  # A cut changes at least one part of the picture by this much.
 _LONE_LEVEL = 5.0  # The change that is taken as usual where frames are too far apart to tell.
 _CUT, _SUSPECT = 2.5, 1.5  # Times the usual change.
 
@@ -49,7 +50,9 @@ def _spikes(trace: Trace, ratio: float) -> list[int]:
     change = trace.change
     padded = np.pad(change, 1)
     spikes = []
-    for index in np.flatnonzero((change > _FLOOR) & (change > np.minimum(padded[:-2], padded[2:]))):
+    for index in np.flatnonzero(
+        (change > _FLOOR) & (change > np.minimum(padded[:-2], padded[2:]))
+    ).tolist():
         first, stop = _near(trace.times_s, index)
         others = sorted([*change[first + 1 : index], *change[index + 1 : stop]], reverse=True)
         # Not the largest, which may be another cut; nor the mean, since frames may be repeated.
@@ -57,12 +60,13 @@ def _spikes(trace: Trace, ratio: float) -> list[int]:
         if change[index] > ratio * usual + _FLOOR and not _comes_back(
             trace.thumbs, first, index, stop
         ):
-            spikes.append(int(index))
+            spikes.append(index)
     return spikes
 
 
 def _comes_back(thumbs: np.ndarray, first: int, index: int, stop: int) -> bool:
-    """Whether a frame before the change resembles one after it, as around a flash."""
+    """Whether a frame before the change is like one after it, as around a flash or a keyframe."""
     before, after = thumbs[first:index].astype(np.int16), thumbs[index:stop]
     distances = np.abs(before[:, None] - after).mean(2)
-    return distances.min() < 0.4 * distances[-1, 0]
+    same = np.abs(before[-1] - after[0]).max() < _LEAST_LOCAL_CHANGE
+    return bool(same or distances.min() < 0.4 * distances[-1, 0])

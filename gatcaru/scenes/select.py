@@ -25,11 +25,19 @@ def select_clips(footage: Footage, budget_s: float) -> list[Span]:
     """Ordered clips that are never empty and never over the budget."""
     if budget_s >= footage.duration_s:
         return [(0.0, footage.duration_s)]
-    edit = _Edit(footage, budget_s, ideal_s=float(np.clip(0.9 * budget_s**0.5, 3, 12)))
-    for flaws in (False, True):
-        enough_s = LEAST_FILL * budget_s if flaws else budget_s
-        edit.pick(enough_s, flaws=flaws)
-        edit.grow(enough_s, flaws=flaws)
+    ideal_s, enough_s = float(np.clip(0.9 * budget_s**0.5, 3, 12)), LEAST_FILL * budget_s
+    # Sentences may not pack the budget at one length of clip, and do at another.
+    edits = []
+    for stretch in (1, 0.6, 1.6, 2.5):
+        edits.append(edit := _Edit(footage, budget_s, stretch * ideal_s))
+        edit.pick(budget_s, flaws=False)
+        edit.grow(budget_s, flaws=False)
+        if edit.filled_s >= enough_s:
+            break
+    else:
+        edit = max(edits, key=lambda edit: edit.filled_s)
+        edit.pick(enough_s, flaws=True)
+        edit.grow(enough_s, flaws=True)
     if not edit.clips:  # It is all black, or shorter than a clip.
         start_s = min(
             float(footage.edges_s[footage.values.argmax()]), footage.duration_s - budget_s

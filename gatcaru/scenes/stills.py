@@ -8,7 +8,7 @@ from gatcaru.times import Span
 
 
 def best_still(trace: Trace, murky: np.ndarray, span: Span) -> float:
-    """The time of a sharp, typical frame of a span, outside the `murky` spans (n, 2) if it can be."""
+    """The time of a sharp, typical frame of a span, outside `murky` (n, 2) if it can be."""
     start_s, end_s = span
     margin_s = min(0.15 * (end_s - start_s), 0.5)  # A dissolve may reach this far in.
     frames = slice(*np.searchsorted(trace.times_s, [start_s + margin_s, end_s - margin_s]))

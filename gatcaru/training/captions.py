@@ -53,8 +53,8 @@ def learn_words(
         rows = [torch.tensor(row, dtype=torch.long) for row in numbers]
         captions = pad_sequence(rows, batch_first=True).to(team.device)
         memory, mask = read_scenes(decoder, [scene.steps for scene in batch])
-        total = sum(decoder(captions, memory[owners], mask[owners], way).sum() for way in (0, 1))
-        return total / (2 * sum(len(row) + 1 for row in numbers))
+        ahead, back = (decoder(captions, memory[owners], mask[owners], way).sum() for way in (0, 1))
+        return (ahead + back) / (2 * sum(len(row) + 1 for row in numbers))
 
     def batches(rng: np.random.Generator) -> list[list[_Scene]]:
         repeats = -(-_LEAST_BATCHES * config.batch_size // len(scenes))

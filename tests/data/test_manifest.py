@@ -27,7 +27,10 @@ def features(array, step_s=1):
 
 def test_streams_of_other_steps_meet_on_the_finest(tmp_path):
     streams = {"fine": features(np.ones((6, 2))), "coarse": features([[1], [2], [3], [9]], 2)}
-    labels = {"highlights": [[1, "0:02"]], "captions": ["a", {"text": "b", "start_s": 1, "end_s": 2}]}
+    labels = {
+        "highlights": [[1, "0:02"]],
+        "captions": ["a", {"text": "b", "start_s": 1, "end_s": 2}],
+    }
     store = Store(prepare(tmp_path, {"id": 7, "split": "Val", "features": streams, **labels}))
     assert store.streams("7").arrays["coarse"].ravel().tolist() == [1, 1, 2, 2, 3, 3]
     assert store.labels("7").highlights == (Highlight(1, 2),)
@@ -62,27 +65,46 @@ def test_bad_arrays_fail_their_own_video_only(tmp_path):
         {"id": "turned", "features": good, "ratings": features(np.ones((40, 3)))},
     )
     assert list(Store(result).entries) == ["good"]
-    for id, cause in {"nan": "NaN", "pickle": "not a whole .npy", "turned": "ratings cover"}.items():
+    for id, cause in {
+        "nan": "NaN",
+        "pickle": "not a whole .npy",
+        "turned": "ratings cover",
+    }.items():
         assert cause in result.failures[id]
 
 
 def test_no_id_leads_outside_the_store(tmp_path):
     ids = ["../../out", str(tmp_path / "out"), "a/b", "A/B", "x" * 900, ".."]
-    store = Store(prepare(tmp_path, *({"id": id, "features": {"x": features([[1]])}} for id in ids)))
+    store = Store(
+        prepare(tmp_path, *({"id": id, "features": {"x": features([[1]])}} for id in ids))
+    )
     assert sorted(store.entries) == sorted(ids)
-    assert {path.parent for path in tmp_path.parent.glob(f"{tmp_path.name}/**/*.safetensors")} == {store.path / "videos"}
+    assert {path.parent for path in tmp_path.parent.glob(f"{tmp_path.name}/**/*.safetensors")} == {
+        store.path / "videos"
+    }
 
 
 values = st.recursive(
     st.none() | st.floats() | st.integers() | st.text(max_size=4),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["path", "step_s", "text", "end_s"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["path", "step_s", "text", "end_s"]), inner)
+    ),
     max_leaves=5,
 )
 
 
-@given(st.dictionaries(st.sampled_from("id features split ratings highlights captions benchmark".split()), values, max_size=2))
+@given(
+    st.dictionaries(
+        st.sampled_from("id features split ratings highlights captions benchmark".split()),
+        values,
+        max_size=2,
+    )
+)
 def test_any_row_is_read_or_refused_with_a_message(tmp_path_factory, row):
-    (path := tmp_path_factory.getbasetemp() / "m.jsonl").write_text(json.dumps({"id": "a", "video": "a"} | row))
+    (path := tmp_path_factory.getbasetemp() / "m.jsonl").write_text(
+        json.dumps({"id": "a", "video": "a"} | row)
+    )
     with suppress(GatcaruError):
         (item,) = read_manifest(path)
         assert all(0 <= mark.start_s <= mark.end_s for mark in item.labels().highlights or ())
@@ -104,7 +126,9 @@ def test_an_eccv16_file_round_trips(tmp_path):
     }
     with h5py.File(tmp_path / "in.h5", "w") as file:
         file.create_group("video_10").update(group)
-        file.create_group("video_2").update({name: group[name][:5] for name in ("features", "gtsummary")})
+        file.create_group("video_2").update(
+            {name: group[name][:5] for name in ("features", "gtsummary")}
+        )
     result = gatcaru.prepare(tmp_path / "in.h5", tmp_path / "store")
     assert not result.failures and Store(result).labels("video_10").benchmark.reduce == "max"
     assert Store(result).entries["video_2"].has_scores
@@ -119,8 +143,12 @@ def test_any_store_exports_every_dataset_that_other_tools_read(store, tmp_path):
         group = file["video_1"]
         steps, frames = group["n_steps"][()], group["n_frames"][()]
         assert len(file) == 20 and group["features"].shape == (steps, 64)
-        assert group["gtscore"].shape == group["gtsummary"].shape == group["picks"].shape == (steps,)
-        assert group["user_summary"].shape == (3, frames) and sum(group["n_frame_per_seg"]) == frames
+        assert (
+            group["gtscore"].shape == group["gtsummary"].shape == group["picks"].shape == (steps,)
+        )
+        assert (
+            group["user_summary"].shape == (3, frames) and sum(group["n_frame_per_seg"]) == frames
+        )
 
 
 def test_both_split_formats(tmp_path):
@@ -138,7 +166,11 @@ def test_both_split_formats(tmp_path):
 
 def test_a_made_split_is_saved_and_no_video_ever_moves(tmp_path):
     first = Store(prepare(tmp_path, *made.rows(20))).splits()
-    assert [list(first.values()).count(name) for name in ("train", "validation", "test")] == [14, 3, 3]
+    assert [list(first.values()).count(name) for name in ("train", "validation", "test")] == [
+        14,
+        3,
+        3,
+    ]
     copies = [row | {"id": "copy of " + row["id"]} for row in made.rows(20)]
     second = Store(prepare(tmp_path, *made.rows(30), *copies)).splits()
     assert all(second[id] == second[f"copy of {id}"] == split for id, split in first.items())

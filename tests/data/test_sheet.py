@@ -14,7 +14,9 @@ from gatcaru.data.sheet import read_sheet
 
 NAMES = NameIndex({"Café 1.mp4": (), "day/-b.MOV": (), "x/c.mp4": (), "y/c.mp4": ()})
 CLEAN = {
-    "Café 1.mp4": Labels(highlights=(Highlight(75.5, 80, 0.5),), captions=(Caption("a, b", 75.5, 80),)),
+    "Café 1.mp4": Labels(
+        highlights=(Highlight(75.5, 80, 0.5),), captions=(Caption("a, b", 75.5, 80),)
+    ),
     "day/-b.MOV": Labels(highlights=(Highlight(3, 4, 2),)),
 }
 
@@ -42,7 +44,9 @@ def test_xlsx_with_real_times(tmp_path):
     sheet = book.create_sheet()
     for row in (["Title"], [], ["Video", "Start", "End", "Score", "Caption"]):
         sheet.append(row)
-    sheet.append(["Café 1", datetime.time(0, 1, 15, 500000), datetime.timedelta(seconds=80), 0.5, "a, b"])
+    sheet.append(
+        ["Café 1", datetime.time(0, 1, 15, 500000), datetime.timedelta(seconds=80), 0.5, "a, b"]
+    )
     sheet.append(["-b", 3, 4.0, 2])
     book.save(tmp_path / "labels.xlsx")
     assert read_sheet(tmp_path / "labels.xlsx", NAMES) == CLEAN
@@ -71,7 +75,11 @@ def test_an_error_names_the_row(row, cause, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["video,start (ms),end (ms),caption\n-b,1,2,x", "-b,1,2", 'video,time,caption\n-b,1,"a\n-b,2,b\n'],
+    [
+        "video,start (ms),end (ms),caption\n-b,1,2,x",
+        "-b,1,2",
+        'video,time,caption\n-b,1,"a\n-b,2,b\n',
+    ],
 )
 def test_what_is_ambiguous_is_refused(text, tmp_path):
     with pytest.raises(GatcaruError):
@@ -87,5 +95,7 @@ def test_excels_hours_are_explained(tmp_path):
 @given(st.lists(st.sampled_from(["-b", "1", "2:03", "nan", "1e999", *',,,;"\n\n\t\0 '])))
 def test_any_rows_give_sound_labels_or_a_message(tmp_path_factory, parts):
     with suppress(GatcaruError):
-        for labels in read(tmp_path_factory.getbasetemp(), "video,start,end,score\n-b," + "".join(parts)).values():
+        for labels in read(
+            tmp_path_factory.getbasetemp(), "video,start,end,score\n-b," + "".join(parts)
+        ).values():
             assert np.isfinite(labels.target(np.arange(9.0))).all()

@@ -39,11 +39,17 @@ def test_tvsum_reference_values(data, tmp_path):
     for scores, f, tau, rho in ((sine, 45.286, -0.0008, -0.0009), (saw, 50.304, 0.0063, 0.0084)):
         result = measure(all_50, scores)
         assert result["f_score"] == pytest.approx(f, abs=0.05)
-        assert (result["kendall_tau"], result["spearman_rho"]) == pytest.approx((tau, rho), abs=6e-5)
-    assert measure(all_50, lambda i: np.full(len(i), 0.5))["f_score"] == pytest.approx(56.6, abs=0.1)
+        assert (result["kendall_tau"], result["spearman_rho"]) == pytest.approx(
+            (tau, rho), abs=6e-5
+        )
+    assert measure(all_50, lambda i: np.full(len(i), 0.5))["f_score"] == pytest.approx(
+        56.6, abs=0.1
+    )
     humans = average(judge.humans() for judge in all_50)
     assert humans["f_score"] == pytest.approx(53.8, abs=0.1)
-    assert (humans["kendall_tau"], humans["spearman_rho"]) == pytest.approx((0.177, 0.204), abs=6e-4)
+    assert (humans["kendall_tau"], humans["spearman_rho"]) == pytest.approx(
+        (0.177, 0.204), abs=6e-4
+    )
 
 
 def test_summe_reference_values(data, tmp_path):
@@ -77,15 +83,24 @@ def test_the_authors_layouts(tmp_path):
     for name in ("video/abc", "videos/Jumps", "TrainValVideo/video0"):
         (tmp_path / f"{name}.mp4").touch()
     (tmp_path / "data/ydata-tvsum50-anno.tsv").write_text("abc\tVT\t1,2,3,4\nabc\tVT\t4,3,2,2\n")
-    (tmp_path / "data/ydata-tvsum50-info.tsv").write_text("category\tvideo_id\tlength\nVT\tabc\t0:02\n")
+    (tmp_path / "data/ydata-tvsum50-info.tsv").write_text(
+        "category\tvideo_id\tlength\nVT\tabc\t0:02\n"
+    )
     (row,) = tvsum.rows(tmp_path, [], None)
-    assert row["video"].exists() and row["ratings"]["step_s"] == 0.5 and row["ratings"]["path"].shape == (2, 4)
+    assert (
+        row["video"].exists()
+        and row["ratings"]["step_s"] == 0.5
+        and row["ratings"]["path"].shape == (2, 4)
+    )
 
     savemat(tmp_path / "GT/Jumps.mat", {"FPS": 25.0, "user_score": [[0, 2], [1, 3], [0, 0]]})
     (row,) = summe.rows(tmp_path, None)
     assert row["video"].exists() and row["ratings"]["path"].tolist() == [0.5, 1, 0]
 
-    info = {"videos": [{"video_id": "video0", "split": "validate"}], "sentences": [{"video_id": "video0", "caption": "a"}]}
+    info = {
+        "videos": [{"video_id": "video0", "split": "validate"}],
+        "sentences": [{"video_id": "video0", "caption": "a"}],
+    }
     (tmp_path / "train_val_videodatainfo.json").write_text(json.dumps(info))
     (item,) = read_manifest(gatcaru.write_manifest(tmp_path / "m.jsonl", msrvtt.rows(tmp_path)))
     assert item.split == "validation" and item.labels().captions[0].text == "a"

@@ -23,16 +23,26 @@ def folder(film, quick, tmp_path_factory):
     summary = quick.caption(shutil.copy(film, place / "=<script>.mp4"))
     first, _, third, _ = summary.scenes
     first.selected = third.selected = True
-    first.caption, third.caption, third.speech, summary.text = HOSTILE, "Blue.", "Hello\n\nthere", HOSTILE
+    first.caption, third.caption, third.speech, summary.text = (
+        HOSTILE,
+        "Blue.",
+        "Hello\n\nthere",
+        HOSTILE,
+    )
     return summary.save(place, export="all")
 
 
 def test_subtitles_are_on_the_cuts_clock_and_stay_text(folder):
     for name in ("captions.vtt", "captions.srt"):
         with av.open(folder / name) as container:
-            cues = [(p.pts, p.duration, p.decode()[0].ass.decode()) for p in container.demux() if p.size]
+            cues = [
+                (p.pts, p.duration, p.decode()[0].ass.decode()) for p in container.demux() if p.size
+            ]
         assert [cue[:2] for cue in cues] == [(0, 3000), (3000, 3600)]
-        assert "--> </script><script>" in cues[0][2].replace("\N{WORD JOINER}", "") and "Hello there" in cues[1][2]
+        assert (
+            "--> </script><script>" in cues[0][2].replace("\N{WORD JOINER}", "")
+            and "Hello there" in cues[1][2]
+        )
     assert "<" not in (folder / "captions.vtt").read_text()
     assert (folder / "chapters.txt").read_text() == f"0:00 {HOSTILE}\n"
 
@@ -43,7 +53,9 @@ def test_the_table_is_on_the_sources_clock_and_holds_no_formula(folder):
     assert (rows[0]["caption"], rows[0]["video"]) == (f"'{HOSTILE}", "'=<script>.mp4")
 
 
-@pytest.mark.parametrize(("name", "options"), [("timeline.otio", {}), ("timeline.edl", {"rate": 25})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("timeline.otio", {}), ("timeline.edl", {"rate": 25})]
+)
 def test_timelines_point_into_the_source(name, options, folder):
     timeline = otio.adapters.read_from_file(str(folder / name), **options)
     ranges = [clip.source_range for clip in timeline.video_tracks()[0]]
@@ -53,7 +65,10 @@ def test_timelines_point_into_the_source(name, options, folder):
 
 def test_clips_and_keyframes(folder):
     assert [len(made.frames_of(path)) for path in sorted(folder.glob("clips/*"))] == [75, 90]
-    assert [made.shot_of(np.array(Image.open(p))) for p in sorted(folder.glob("keyframes/*"))] == [0, 2]
+    assert [made.shot_of(np.array(Image.open(p))) for p in sorted(folder.glob("keyframes/*"))] == [
+        0,
+        2,
+    ]
 
 
 @pytest.mark.needs("chromium", "chromedriver")
@@ -63,20 +78,29 @@ def test_the_page_plays_and_seeks_offline_on_a_phone(folder):
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
     for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
-    options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 360, "height": 740}})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+    options.add_experimental_option(
+        "mobileEmulation", {"deviceMetrics": {"width": 360, "height": 740}}
+    )
+    with webdriver.Chrome(
+        options, webdriver.ChromeService(shutil.which("chromedriver"))
+    ) as browser:
         browser.get((folder / "report.html").as_uri())
 
         def js(expression):
             return browser.execute_script(f"return {expression}")
 
-        assert browser.title == "=<script>.mp4" and js("document.body.innerText").count(HOSTILE) == 2
+        assert (
+            browser.title == "=<script>.mp4" and js("document.body.innerText").count(HOSTILE) == 2
+        )
         assert js("video.textTracks[0].cues[0].getCueAsHTML().textContent") == HOSTILE
         assert js("document.documentElement.scrollWidth") <= 360
         second = browser.find_elements("css selector", "button.card")[1]
         second.send_keys(Keys.ENTER)
         WebDriverWait(browser, 60).until(lambda _: js("video.currentTime") > 3.1)
-        assert js("video.played.start(0)") == pytest.approx(3, abs=0.1) and js("video.videoWidth") == 160
+        assert (
+            js("video.played.start(0)") == pytest.approx(3, abs=0.1)
+            and js("video.videoWidth") == 160
+        )
         heat = browser.find_element("css selector", "img.heat")
         assert not heat.is_displayed()
         browser.find_element("id", "heat").send_keys(Keys.SPACE)

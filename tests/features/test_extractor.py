@@ -14,37 +14,65 @@ from tests import made
 
 
 def test_int8_gives_the_features_of_fp32():
-    pictures = (photographs.astronaut(), photographs.coffee(), photographs.chelsea(), photographs.rocket())
+    pictures = (
+        photographs.astronaut(),
+        photographs.coffee(),
+        photographs.chelsea(),
+        photographs.rocket(),
+    )
     frames = np.stack([Image.fromarray(picture).resize((128, 128)) for picture in pictures])
-    fast, exact = (load_backbone(FeatureConfig(), "cpu", precision)(frames) for precision in ("int8", "fp32"))
+    fast, exact = (
+        load_backbone(FeatureConfig(), "cpu", precision)(frames) for precision in ("int8", "fp32")
+    )
     for name in ("picture", "texture"):
-        one, other = (torch.from_numpy(streams[name]).float().flatten(1) for streams in (fast, exact))
+        one, other = (
+            torch.from_numpy(streams[name]).float().flatten(1) for streams in (fast, exact)
+        )
         assert torch.cosine_similarity(one, other).min() >= 0.995
 
 
-@pytest.mark.parametrize(("name", "shape"), [("resnet18.a1_in1k", (512, 4, 4)), ("facebook/dinov2-small", (384, 8, 8))])
+@pytest.mark.parametrize(
+    ("name", "shape"), [("resnet18.a1_in1k", (512, 4, 4)), ("facebook/dinov2-small", (384, 8, 8))]
+)
 def test_other_backbones(name, shape):
     frames = np.stack([made.picture(shot, size=(128, 128)) for shot in (0, 0, 1)])
     maps = load_backbone(FeatureConfig(backbone=name), "cpu", "auto")(frames)["picture"]
-    assert maps.shape[1:] == shape and np.abs(maps[0] - maps[1]).max() < 0.1 < np.abs(maps[0] - maps[2]).max()
+    assert (
+        maps.shape[1:] == shape
+        and np.abs(maps[0] - maps[1]).max() < 0.1 < np.abs(maps[0] - maps[2]).max()
+    )
 
 
 def test_a_tone_lands_in_its_htk_mel_band():
     patch = log_mel(torch.sin(2 * torch.pi * 1000 * torch.arange(15712) / 16000))
     low, tone, high = (1127 * np.log(1 + hertz / 700) for hertz in (125, 1000, 7500))
-    assert patch.shape == (96, 64) and patch[0].argmax() == round((tone - low) / (high - low) * 65) - 1
+    assert (
+        patch.shape == (96, 64) and patch[0].argmax() == round((tone - low) / (high - low) * 65) - 1
+    )
     assert log_mel(torch.zeros(600)).max() == pytest.approx(np.log(0.01))
 
 
 def test_picture_sound_and_motion_share_their_steps(film):
     streams, _ = Extractor(FeatureConfig(backbone="pixels", sound="logmel")).extract(probe(film))
     assert streams.edges_s.tolist() == [0, 2, 4, 6, 8, 10, 12]
-    assert (streams.arrays["sound"].max((1, 2, 3)) > 0).tolist() == [True, False, False, True, False, True]
+    assert (streams.arrays["sound"].max((1, 2, 3)) > 0).tolist() == [
+        True,
+        False,
+        False,
+        True,
+        False,
+        True,
+    ]
     assert streams.arrays["motion"][1:3, 3].min() > 0.05
 
 
 def test_sound_cannot_touch_the_shipped_scores(film, quick, tmp_path):
     assert "sound" not in Checkpoint.load().shapes
-    noisy = made.write_video(tmp_path / "a.mp4", frames := [made.picture(t // 3) for t in range(12)], fps=1, sound=np.sin(np.arange(12 * made.RATE)))
+    noisy = made.write_video(
+        tmp_path / "a.mp4",
+        frames := [made.picture(t // 3) for t in range(12)],
+        fps=1,
+        sound=np.sin(np.arange(12 * made.RATE)),
+    )
     silent = made.write_video(tmp_path / "b.mp4", frames, fps=1)
     assert quick.caption(noisy).scores == quick.caption(silent).scores

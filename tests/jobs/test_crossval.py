@@ -10,15 +10,23 @@ LINEAR = ["head=linear"]
 
 
 def test_every_video_is_tested_once_beside_the_baselines(store, tmp_path):
-    result = made.run("crossval", store, "head=linear", "--seeds", 2, "--json", "-o", tmp_path / "cv")
+    result = made.run(
+        "crossval", store, "head=linear", "--seeds", 2, "--json", "-o", tmp_path / "cv"
+    )
     report = json.loads(result.stdout)
     low, high = report["intervals"]["kendall_tau"]
     assert 0.4 < low < report["kendall_tau"] < high and "f_score" not in report
     assert report["coverage"] == "20 of 20 videos" and len(report["seeds"]) == 2
-    assert report["baselines"]["constant"]["kendall_tau"] == 0 < report["baselines"]["human"]["kendall_tau"]
+    assert (
+        report["baselines"]["constant"]["kendall_tau"]
+        == 0
+        < report["baselines"]["human"]["kendall_tau"]
+    )
     blurred = gatcaru.crossval(store, overrides=[*LINEAR, "model.smooth_s=60"])
     gain = gatcaru.compare(tmp_path / "cv", blurred)["kendall_tau"]
-    assert gain.p_value < 0.001 and gain.difference.mean == pytest.approx(report["kendall_tau"] - blurred["kendall_tau"])
+    assert gain.p_value < 0.001 and gain.difference.mean == pytest.approx(
+        report["kendall_tau"] - blurred["kendall_tau"]
+    )
 
 
 def test_augmented_and_transfer_never_train_on_a_test_video(store, tmp_path, monkeypatch):
@@ -27,7 +35,9 @@ def test_augmented_and_transfer_never_train_on_a_test_video(store, tmp_path, mon
     seen, run_fold = [], crossval._run_fold
 
     def spy(recipe, test, *rest):
-        seen.append(({e.entry.id.removeprefix("copy ") for e in recipe.train}, {e.entry.id for e in test}))
+        seen.append(
+            ({e.entry.id.removeprefix("copy ") for e in recipe.train}, {e.entry.id for e in test})
+        )
         return run_fold(recipe, test, *rest)
 
     monkeypatch.setattr(crossval, "_run_fold", spy)

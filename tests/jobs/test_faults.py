@@ -45,16 +45,27 @@ def test_prepare_killed_again_and_again(store, tmp_path):
     for moment in (1, 2, 5, 9, 3):
         assert die(moment, *arguments).returncode == -signal.SIGKILL
     stopped = die(3, *arguments, by=signal.SIGINT)
-    assert stopped.returncode == 130 and "same command" in stopped.stderr and "Traceback" not in stopped.stderr
+    assert (
+        stopped.returncode == 130
+        and "same command" in stopped.stderr
+        and "Traceback" not in stopped.stderr
+    )
     assert die(4, *arguments).returncode == -signal.SIGKILL  # All but the splits is now written.
     assert "20 unchanged" in made.run(*arguments).stdout
     assert Store(tmp_path / "store").splits() == Store(store).splits()
-    np.testing.assert_equal(*([file.read() for file in sorted(Store(s).files(), key=str)] for s in (store, tmp_path / "store")))
+    np.testing.assert_equal(
+        *(
+            [file.read() for file in sorted(Store(s).files(), key=str)]
+            for s in (store, tmp_path / "store")
+        )
+    )
 
 
 def test_train_killed_again_and_again(tmp_path):
     rows = [row | {"captions": [f"clip {n % 2}"]} for n, row in enumerate(made.rows(8))]
-    store = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store").store
+    store = gatcaru.prepare(
+        gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store"
+    ).store
     settings = ["train.epochs=4", "words.epochs=2", "words.width=8"]
     expected = Checkpoint.load(gatcaru.train(store, tmp_path / "whole", overrides=settings))
     arguments = "train", store, "-o", tmp_path / "run", *settings
@@ -90,7 +101,11 @@ def test_a_full_disk_loses_nothing(film, quick, store, tmp_path):
         ("train", store, "-o", tmp_path / "run"),
     ):
         result = made.run(*arguments, preexec_fn=no_room)
-        assert result.returncode == 1 and "Free some space" in result.stderr and "Traceback" not in result.stderr
+        assert (
+            result.returncode == 1
+            and "Free some space" in result.stderr
+            and "Traceback" not in result.stderr
+        )
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
     assert not list(tmp_path.rglob("*.partial"))
 
@@ -102,7 +117,11 @@ def test_a_folder_that_cannot_be_written(film, quick, tmp_path):
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     command = as_user + made.command("summarize", film, "-o", tmp_path / "out", *QUICK)
     result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 1 and "Permission denied" in result.stderr and "may write to" in result.stderr
+    assert (
+        result.returncode == 1
+        and "Permission denied" in result.stderr
+        and "may write to" in result.stderr
+    )
 
 
 def test_two_runs_on_one_store_or_one_run_folder(store, tmp_path):
@@ -113,7 +132,9 @@ def test_two_runs_on_one_store_or_one_run_folder(store, tmp_path):
         assert "another run is writing" in made.run("train", store, "-o", tmp_path / "run").stderr
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:-9] + bytes(9), lambda b: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b[:-9] + bytes(9), lambda b: b""]
+)
 def test_damage_is_noticed_and_mended(damage, store, tmp_path):
     copy = Store(shutil.copytree(store, tmp_path / "store"))
     run = gatcaru.train(copy.path, tmp_path / "run", overrides=["head=linear"])

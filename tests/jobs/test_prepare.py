@@ -7,7 +7,6 @@ import pytest
 import gatcaru
 from gatcaru import GatcaruError
 from gatcaru.data.store import Store
-
 from gatcaru.media.sound import SAMPLE_RATE, read_sound
 from tests import made
 
@@ -17,7 +16,9 @@ PIXELS = ["features.backbone=pixels", "features.size=32", "features.sound=logmel
 def videos(folder, count, seconds=4):
     folder.mkdir(exist_ok=True)
     for n in range(count):
-        made.write_video(folder / f"{n}.mp4", [made.picture(n, t) for t in range(seconds * 2)], fps=2)
+        made.write_video(
+            folder / f"{n}.mp4", [made.picture(n, t) for t in range(seconds * 2)], fps=2
+        )
     return folder
 
 
@@ -31,15 +32,25 @@ def test_it_does_only_what_has_changed_and_carries_on_past_a_broken_file(tmp_pat
     sheet.write_text("video,start,end\n0,1,2\n")
     first = made.run("prepare", folder, "-o", store, "--labels", sheet, *PIXELS)
     assert first.returncode == 1 and "broken.mp4: is not a video" in first.stderr
-    assert "3 extracted" in first.stdout and Store(store).labels("1.mp4").target(np.arange(3)) is None
+    assert (
+        "3 extracted" in first.stdout and Store(store).labels("1.mp4").target(np.arange(3)) is None
+    )
 
     made.write_video(folder / "2.mp4", [made.picture(5)] * 4, fps=2)
     sheet.write_text("video,start,end\n0,2,3\n")
     second = gatcaru.prepare(folder, store, labels=sheet)
-    assert [outcome.status for outcome in second.outcomes] == ["relabelled", "unchanged", "extracted", "failed"]
+    assert [outcome.status for outcome in second.outcomes] == [
+        "relabelled",
+        "unchanged",
+        "extracted",
+        "failed",
+    ]
 
     sheet.write_text("video,start,end\n0,2,30\n")
-    assert "row 2: 0:30 is past the end" in gatcaru.prepare(folder, store, labels=sheet).failures["0.mp4"]
+    assert (
+        "row 2: 0:30 is past the end"
+        in gatcaru.prepare(folder, store, labels=sheet).failures["0.mp4"]
+    )
     assert gatcaru.prepare(folder, store).count("unchanged") == 3
     assert Store(store).labels("0.mp4").highlights[0].end_s == 3
     with pytest.raises(GatcaruError, match="size=32, not 64"):
@@ -50,7 +61,9 @@ def test_vggrenet_trains_on_pixels_and_sound_and_then_summarises(film, tmp_path)
     folder = videos(tmp_path / "in", 2)
     (folder / "film.mp4").symlink_to(film)
     store = gatcaru.prepare(folder, tmp_path / "store", overrides=PIXELS)
-    run = gatcaru.train(store, tmp_path / "run", overrides=["train.epochs=2", "model.vggrenet_width=2"])
+    run = gatcaru.train(
+        store, tmp_path / "run", overrides=["train.epochs=2", "model.vggrenet_width=2"]
+    )
     summary = gatcaru.summarize(film, model=run, captioner="none")
     assert np.ptp(summary.scores.values) == 1 and summary.kept[0].heat
 
@@ -69,7 +82,14 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_store(tmp_path):
     alone = gatcaru.prepare(folder, tmp_path / "a", overrides=PIXELS)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=0, **local) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--no-nanny", "--no-dashboard"]
+        command = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            cluster.scheduler_address,
+            "--no-nanny",
+            "--no-dashboard",
+        ]
         command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--nthreads", "1"]
         workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
         try:
@@ -79,7 +99,13 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_store(tmp_path):
                 if done == 3:
                     workers[0].kill()
 
-            shared = gatcaru.prepare(folder, tmp_path / "b", overrides=PIXELS, scheduler=cluster.scheduler_address, progress=kill_one)
+            shared = gatcaru.prepare(
+                folder,
+                tmp_path / "b",
+                overrides=PIXELS,
+                scheduler=cluster.scheduler_address,
+                progress=kill_one,
+            )
             assert workers[0].wait(10) == -9
         finally:
             for worker in workers:
@@ -90,15 +116,28 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_store(tmp_path):
 def test_a_highlight_that_only_a_sound_marks_is_found_by_listening(data, tmp_path):
     """Dogs bark in the highlights, other real sounds play elsewhere, and the picture says nothing."""
     rng, sounds = np.random.default_rng(0), sorted((data / "esc10/audio").iterdir())
-    dogs, others = (list(rng.permutation([s for s in sounds if s.name.startswith("00") == dog])) for dog in (True, False))
+    dogs, others = (
+        list(rng.permutation([s for s in sounds if s.name.startswith("00") == dog]))
+        for dog in (True, False)
+    )
     rows = []
     for n in range(20):
         marked = rng.choice(8, 2, replace=False)
-        slots = [np.resize(read_sound((dogs if slot in marked else others).pop()), 4 * SAMPLE_RATE) for slot in range(8)]
+        slots = [
+            np.resize(read_sound((dogs if slot in marked else others).pop()), 4 * SAMPLE_RATE)
+            for slot in range(8)
+        ]
         frames = [made.picture(100 * n + second // 8) for second in range(32)]
         video = made.write_video(tmp_path / f"{n}.mp4", frames, fps=1, sound=np.repeat(slots, 3))
         spans = [[4 * int(slot), 4 * int(slot) + 4] for slot in marked]
-        rows.append({"id": str(n), "video": video, "highlights": spans, "split": "train" if n < 13 else "test"})
+        rows.append(
+            {
+                "id": str(n),
+                "video": video,
+                "highlights": spans,
+                "split": "train" if n < 13 else "test",
+            }
+        )
     store = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
     heard, deaf = (
         gatcaru.evaluate(store, model=gatcaru.train(store, tmp_path / name, overrides=overrides))

@@ -25,7 +25,10 @@ def check(folder):
     assert summary.scenes[0].start_s == 0 and summary.scenes[-1].end_s == duration_s
     assert all(one.end_s == other.start_s for one, other in pairwise(summary.scenes))
     assert 0.85 <= kept_s / min(duration_s, max(5, 0.15 * duration_s)) <= 1 + 1e-9
-    with av.open(f"file:{folder / 'summary.mp4'}") as cut, av.open(f"file:{summary.video.path}") as source:
+    with (
+        av.open(f"file:{folder / 'summary.mp4'}") as cut,
+        av.open(f"file:{summary.video.path}") as source,
+    ):
         assert cut.duration / 1e6 == pytest.approx(kept_s, abs=0.05)
         assert bool(cut.streams.audio) == bool(source.streams.audio)
     assert listing(folder) == ["captions.vtt", "report.html", "summary.json", "summary.mp4"]
@@ -43,7 +46,11 @@ def test_every_real_clip(data, tmp_path):
 
 @pytest.mark.parametrize("frames", [1, 10, 50, 1500])
 def test_a_still_picture_of_any_length_has_a_summary(frames, quick, tmp_path):
-    check(quick.summarize(made.write_video(tmp_path / "a.mp4", [made.picture(0)] * frames)).save(tmp_path))
+    check(
+        quick.summarize(made.write_video(tmp_path / "a.mp4", [made.picture(0)] * frames)).save(
+            tmp_path
+        )
+    )
 
 
 def test_odd_names_and_bad_files_in_one_run(film, tmp_path):
@@ -57,11 +64,21 @@ def test_odd_names_and_bad_files_in_one_run(film, tmp_path):
         for packet in (packet for packet in source.demux(audio=0) if packet.size):
             packet.stream = stream
             output.mux(packet)
-    bad = {"missing": "does not exist", "empty": "is empty", "text": "is not a video", "sound": "has no picture"}
-    result = made.run("summarize", *QUICK, "--", *(f"{name}.mp4" for name in [*bad, *names]), cwd=tmp_path)
+    bad = {
+        "missing": "does not exist",
+        "empty": "is empty",
+        "text": "is not a video",
+        "sound": "has no picture",
+    }
+    result = made.run(
+        "summarize", *QUICK, "--", *(f"{name}.mp4" for name in [*bad, *names]), cwd=tmp_path
+    )
     errors = [line for line in result.stderr.splitlines() if line.startswith("Error")]
     assert result.returncode == 1 and len(errors) == 4 and "Traceback" not in result.stderr
-    assert all(f"{name}.mp4: {cause}" in line for line, (name, cause) in zip(errors, bad.items(), strict=True))
+    assert all(
+        f"{name}.mp4: {cause}" in line
+        for line, (name, cause) in zip(errors, bad.items(), strict=True)
+    )
     assert listing(tmp_path / "summaries") == sorted([*names, "index.html"])
     for name in names:
         check(tmp_path / "summaries" / name)
@@ -74,10 +91,14 @@ def test_a_folder_run_twice_skips_what_is_done_and_keeps_namesakes_apart(film, t
     for side_file in ("clip.LRV", "clip.THM", "._clip.mp4"):
         shutil.copy(film, tmp_path / "one" / side_file)
     first, second = (made.run("summarize", ".", *QUICK, cwd=tmp_path) for _ in range(2))
-    assert (first.returncode, first.stdout) == (0, second.stdout) and second.stderr.count("already done") == 2
+    assert (first.returncode, first.stdout) == (0, second.stdout) and second.stderr.count(
+        "already done"
+    ) == 2
     out = tmp_path / "summaries"
     assert listing(out) == ["clip", "clip-2", "index.html"]
-    assert [made.shot_of(made.frames_of(out / n / "summary.mp4")[0][1]) for n in ("clip", "clip-2")] == [0, 1]
+    assert [
+        made.shot_of(made.frames_of(out / n / "summary.mp4")[0][1]) for n in ("clip", "clip-2")
+    ] == [0, 1]
 
 
 def test_edits_are_rendered_and_never_lost(film, quick, tmp_path):
@@ -105,7 +126,9 @@ def test_edits_are_rendered_and_never_lost(film, quick, tmp_path):
     ],
 )
 def test_a_bad_edit_is_named(old, new, cause, film, quick, tmp_path):
-    (path := tmp_path / "summary.json").write_text(quick.caption(film).to_json().replace(old, new, 1))
+    (path := tmp_path / "summary.json").write_text(
+        quick.caption(film).to_json().replace(old, new, 1)
+    )
     with pytest.raises(GatcaruError, match=cause):
         gatcaru.render(path)
 
@@ -114,11 +137,21 @@ def test_no_input_and_no_folder_of_the_users_is_overwritten(film, quick, tmp_pat
     (tmp_path / "summary").mkdir()
     video = shutil.copy(film, tmp_path / "summary/summary.mp4")
     assert quick.summarize(video).save(tmp_path).name == "summary-2"
-    assert listing(tmp_path / "summary") == ["summary.mp4"] and video.read_bytes() == film.read_bytes()
+    assert (
+        listing(tmp_path / "summary") == ["summary.mp4"] and video.read_bytes() == film.read_bytes()
+    )
 
 
 def test_a_failed_download_keeps_the_scores_and_the_cut(film, tmp_path):
-    result = made.run("summarize", film, "-o", tmp_path, "--captioner", "some/model", env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    result = made.run(
+        "summarize",
+        film,
+        "-o",
+        tmp_path,
+        "--captioner",
+        "some/model",
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+    )
     assert result.returncode == 1 and "run the command again" in result.stderr
     check(tmp_path / "film")
 

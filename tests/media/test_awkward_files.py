@@ -89,7 +89,9 @@ def test_variable_and_fractional_frame_rates(quick, tmp_path):
 
 def test_a_frame_held_for_a_minute(quick, tmp_path):
     times_s = np.r_[np.arange(50), 1550 + np.arange(50)] / 25
-    path = made.film(tmp_path / "screen.mp4", times_s=times_s, cuts_s=[62], flashes_s=[63], duration_s=64)
+    path = made.film(
+        tmp_path / "screen.mp4", times_s=times_s, cuts_s=[62], flashes_s=[63], duration_s=64
+    )
     assert edges_s(quick.caption(path)) == pytest.approx([62, 64], abs=0.041)
     write_cut(probe(path), [(30, 33), (62, 64)], cut := tmp_path / "cut.mp4")
     shots = {round(time_s, 2): made.shot_of(frame) for time_s, frame in made.frames_of(cut)}
@@ -125,7 +127,22 @@ def test_upright_for_the_model_the_stills_and_the_cut(matrix, stored, tmp_path):
 def test_the_default_tracks_are_used_and_cover_art_is_not(film, tmp_path):
     ffmpeg("-i", film, "-frames:v", 1, art := tmp_path / "art.jpg")
     ffmpeg(
-        *("-i", film, "-i", art, "-f", "lavfi", "-i", "sine=d=12", "-map", 1, "-map", "0:v", "-map", 2),
+        *(
+            "-i",
+            film,
+            "-i",
+            art,
+            "-f",
+            "lavfi",
+            "-i",
+            "sine=d=12",
+            "-map",
+            1,
+            "-map",
+            "0:v",
+            "-map",
+            2,
+        ),
         *("-map", "0:a", "-c:v", "copy", "-disposition:v:0", "attached_pic", "-disposition:a:0", 0),
         *("-disposition:a:1", "default", path := tmp_path / "tracks.mp4"),
     )
@@ -136,7 +153,22 @@ def test_the_default_tracks_are_used_and_cover_art_is_not(film, tmp_path):
 
 def test_a_size_change_midway(film, quick, tmp_path):
     ffmpeg("-i", film, "-t", 6, "-an", "-bf", 0, one := tmp_path / "1.ts")
-    ffmpeg("-ss", 6, "-i", film, "-an", "-bf", 0, "-s", "96x96", "-aspect", 1, "-output_ts_offset", 6, two := tmp_path / "2.ts")
+    ffmpeg(
+        "-ss",
+        6,
+        "-i",
+        film,
+        "-an",
+        "-bf",
+        0,
+        "-s",
+        "96x96",
+        "-aspect",
+        1,
+        "-output_ts_offset",
+        6,
+        two := tmp_path / "2.ts",
+    )
     (path := tmp_path / "both.ts").write_bytes(one.read_bytes() + two.read_bytes())
     assert quick.caption(path).video.duration_s == pytest.approx(12, abs=0.05)
     write_cut(probe(path), [(1.5, 2.5), (9.5, 10.5)], tmp_path / "cut.mp4")
@@ -165,7 +197,9 @@ def test_hdr_is_not_washed_out(film, tmp_path):
     hdr = tmp_path / "hdr.mkv"
     ffmpeg("-i", film, "-t", 0.4, "-vf", f"{to_hdr},format=yuv420p10le", *tags, "-c:v", "ffv1", hdr)
     write_cut(probe(hdr), [(0, 0.4)], cut := tmp_path / "cut.mp4")
-    true, untreated, ours = (np.ptp(made.frames_of(p)[0][1], axis=2).mean() for p in (film, hdr, cut))
+    true, untreated, ours = (
+        np.ptp(made.frames_of(p)[0][1], axis=2).mean() for p in (film, hdr, cut)
+    )
     assert untreated < 0.4 * true and ours > 0.6 * true
     with av.open(cut) as container:
         assert container.streams.video[0].codec_context.color_trc == 1
@@ -173,7 +207,14 @@ def test_hdr_is_not_washed_out(film, tmp_path):
 
 @pytest.mark.parametrize("name", ["fast.mp4", "a.mkv"])
 def test_a_truncated_download_is_used_as_far_as_it_goes(name, film, quick, tmp_path):
-    ffmpeg("-i", film, "-c", "copy", *(["-movflags", "faststart"] * name.endswith("4")), path := tmp_path / name)
+    ffmpeg(
+        "-i",
+        film,
+        "-c",
+        "copy",
+        *(["-movflags", "faststart"] * name.endswith("4")),
+        path := tmp_path / name,
+    )
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     summary = quick.summarize(path)
     assert 5 < summary.video.duration_s < 10
@@ -196,5 +237,7 @@ def test_damage_midway_is_passed_over_and_reported(name, film, quick, tmp_path):
 def test_joins_do_not_click(tmp_path):
     hum = 0.8 * np.sin(np.arange(4 * made.RATE) * 2 * np.pi * 50 / made.RATE)
     path = made.write_video(tmp_path / "hum.mp4", [made.picture(0)] * 100, sound=hum)
-    write_cut(probe(path), [(0.5, 1.005), (2.015, 3)], tmp_path / "cut.mp4")  # From crest to trough.
+    write_cut(
+        probe(path), [(0.5, 1.005), (2.015, 3)], tmp_path / "cut.mp4"
+    )  # From crest to trough.
     assert np.abs(np.diff(made.sound_of(tmp_path / "cut.mp4"))).max() < 0.05

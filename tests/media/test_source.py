@@ -46,11 +46,22 @@ def test_limits(tmp_path):
 def test_skipping_and_seeking_give_the_frames_of_a_plain_decode(film):
     frames, source = made.frames_of(film), probe(film)
     indexes = [0, 1, 2, 46, 47, 48, 175, 176, 250, 299]
-    for index, still in zip(indexes, stills(source, [i / 25 + 0.01 for i in indexes], 512), strict=True):
-        errors = [np.abs(still.astype(int) - frame).mean() for _, frame in frames[max(0, index - 9) : index + 9]]
+    for index, still in zip(
+        indexes, stills(source, [i / 25 + 0.01 for i in indexes], 512), strict=True
+    ):
+        errors = [
+            np.abs(still.astype(int) - frame).mean()
+            for _, frame in frames[max(0, index - 9) : index + 9]
+        ]
         assert errors[min(index, 9)] < min(errors) + 0.1
     seen, glimpsed = [], []
-    scanned = scan(source, step_s=2, size=16, on_picture=seen.append, on_glimpse=lambda t, _: glimpsed.append(t))
+    scanned = scan(
+        source,
+        step_s=2,
+        size=16,
+        on_picture=seen.append,
+        on_glimpse=lambda t, _: glimpsed.append(t),
+    )
     assert [made.shot_of(frame) for frame in seen] == [None, 1, 1, None, 3, None]
     assert len(glimpsed) < 200 and scanned.frame_times_s == pytest.approx(np.arange(300) / 25)
 
@@ -63,10 +74,20 @@ def test_sound_agrees_with_the_ffmpeg_command(film):
 
 def test_a_cut_holds_chapters_and_captions_and_is_scaled_down(film, tmp_path):
     cues = [Cue(0.5, 1.0, "Größe"), Cue(1.0, 2.0, "two")]
-    write_cut(probe(film), [(0, 2)], cut := tmp_path / "c.mp4", chapters=cues, captions=cues, resolution=46)
+    write_cut(
+        probe(film),
+        [(0, 2)],
+        cut := tmp_path / "c.mp4",
+        chapters=cues,
+        captions=cues,
+        resolution=46,
+    )
     assert read_subtitles(probe(cut)) == cues
     with av.open(cut) as container:
-        assert [chapter["metadata"]["title"] for chapter in container.chapters()] == ["Größe", "two"]
+        assert [chapter["metadata"]["title"] for chapter in container.chapters()] == [
+            "Größe",
+            "two",
+        ]
         assert container.streams.video[0].height == 46
 
 
@@ -74,7 +95,11 @@ def test_a_cut_holds_chapters_and_captions_and_is_scaled_down(film, tmp_path):
     ("name", "text"),
     [
         ("talk.srt", "\ufeff1\r\n00:00:01,000 --> 00:00:02,500\r\n<i>Salt &</i>\r\npepper\r\n"),
-        ("Talk.en.VTT", "WEBVTT\n\nNOTE x\n\nid\n00:01.000 --> 00:02.500 align:start\n<v A>Salt &amp; pepper\n\nNOTE y\n\nlast\n00:03.000 --> 00:04.000\n\n"),
+        ("talk.vtt", "WEBVTT\r\r00:01.000 --> 00:02.500\rSalt &amp; pepper\r"),
+        (
+            "Talk.en.VTT",
+            "WEBVTT\n\nNOTE x\n\nid\n00:01.000 --> 00:02.500 align:start\n<v A>Salt &amp; pepper\n\nNOTE y\n\nlast\n00:03.000 --> 00:04.000\n\n",
+        ),
     ],
 )
 def test_a_subtitle_file_beside_the_video(name, text, film, tmp_path):

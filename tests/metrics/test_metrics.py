@@ -40,7 +40,9 @@ def test_the_interval_is_students():
 def test_caption_metrics_by_hand():
     references = [["a dog runs in the park"], ["two cats sleep on one bed"]]
     perfect = caption_metrics(["A dog runs in the park.", "Two cats sleep on one bed."], references)
-    assert perfect == pytest.approx({"cider": 1000, "bleu_4": 100, "rouge_l": 100, "word_f_score": 100})
+    assert perfect == pytest.approx(
+        {"cider": 1000, "bleu_4": 100, "rouge_l": 100, "word_f_score": 100}
+    )
     assert caption_metrics(["a dog", "birds"], references)["word_f_score"] == pytest.approx(25)
 
 
@@ -48,4 +50,6 @@ def test_recall_counts_captions_that_are_nearest_to_their_own_clip():
     def embed(texts):
         return np.eye(3)[[int(text) for text in texts]]
 
-    assert recall_at_1(["0", "0", "2"], [["0", "0"], ["1"], ["2", "2", "1"]], embed) == pytest.approx(200 / 3)
+    assert recall_at_1(
+        ["0", "0", "2"], [["0", "0"], ["1"], ["2", "2", "1"]], embed
+    ) == pytest.approx(200 / 3)

@@ -46,7 +46,9 @@ def test_graph_attention_agrees_with_transformer_conv(graph, reach):
     ours, nodes = GraphAttention(8, 2, graph=graph, neighbours=reach), torch.randn(1, 9, 8)
     theirs = TransformerConv(8, 4, heads=2, root_weight=False)
     parts = zip(ours.project.weight.chunk(3), ours.project.bias.chunk(3), strict=True)
-    for layer, (weight, bias) in zip((theirs.lin_query, theirs.lin_key, theirs.lin_value), parts, strict=True):
+    for layer, (weight, bias) in zip(
+        (theirs.lin_query, theirs.lin_key, theirs.lin_value), parts, strict=True
+    ):
         layer.weight.data, layer.bias.data = weight, bias
     edges = torch.tensor([(i, j) for i in range(9) for j in range(9) if abs(i - j) <= reach]).T
     torch.testing.assert_close(ours.exchange(nodes)[1][0].flatten(1), theirs(nodes[0], edges))

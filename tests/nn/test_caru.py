@@ -22,7 +22,13 @@ def test_follows_equation_6(fused):
     torch.testing.assert_close(cell(inputs)[0], torch.stack(states))
 
 
-@given(st.integers(1, 4), st.integers(1, 9), st.integers(1, 19), st.booleans(), st.sampled_from([1, 30]))
+@given(
+    st.integers(1, 4),
+    st.integers(1, 9),
+    st.integers(1, 19),
+    st.booleans(),
+    st.sampled_from([1, 30]),
+)
 def test_the_fused_scan_agrees_with_plain_torch(batch, steps, size, started, gain):
     torch.manual_seed(steps)
     cell, inputs = CARU(3, size), (gain * torch.randn(batch, steps, 3)).requires_grad_()

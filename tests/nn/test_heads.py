@@ -40,7 +40,10 @@ def test_sam_and_vggrenet_are_trained_with_the_rest():
     head = GatBiCaru(SHAPES, load_config(None, SMALL))
     head(collate([window(12)], SHAPES, CPU)).sum().backward()
     learning = {name for name, p in head.named_parameters() if p.grad is not None and p.grad.any()}
-    assert {"branches.of_picture.sam.wide.weight", "branches.of_sound.trunk.stem.0.weight"} <= learning
+    assert {
+        "branches.of_picture.sam.wide.weight",
+        "branches.of_sound.trunk.stem.0.weight",
+    } <= learning
 
 
 def test_the_linear_head_is_ridge_regression():

@@ -12,7 +12,10 @@ from gatcaru.scenes.kts import kts
 from gatcaru.scenes.length import Length
 
 
-@given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 9)), min_size=1, max_size=8), st.integers(0, 30))
+@given(
+    st.lists(st.tuples(st.floats(0, 1), st.integers(1, 9)), min_size=1, max_size=8),
+    st.integers(0, 30),
+)
 def test_the_knapsack_is_exact(items, capacity):
     values, weights = map(np.array, zip(*items, strict=True))
     chosen = knapsack(values, weights, capacity)
@@ -34,7 +37,9 @@ def test_kts_agrees_with_brute_force(seed, steps):
     def cost(points):
         parts = [features[a:b] for a, b in pairwise([0, *points, steps])]
         m = len(points)
-        return sum(((x - x.mean(0)) ** 2).sum() for x in parts) + (m and m / 2 * (np.log(steps / m) + 1))
+        return sum(((x - x.mean(0)) ** 2).sum() for x in parts) + (
+            m and m / 2 * (np.log(steps / m) + 1)
+        )
 
     best = min(cost(points) for m in range(steps) for points in combinations(range(1, steps), m))
     assert cost(kts(features)) == pytest.approx(best)
@@ -55,7 +60,16 @@ def test_kts_differs_only_by_splitting_segments_that_are_too_long():
 
 @pytest.mark.parametrize(
     ("length", "duration_s", "budget_s"),
-    [(None, 200, 30), (None, 10, 5), (None, 2, 2), ("10 %", 20, 2), ("90s", 500, 90), ("1:30", 500, 90), (45, 500, 45), ("2 min", 60, 60)],
+    [
+        (None, 200, 30),
+        (None, 10, 5),
+        (None, 2, 2),
+        ("10 %", 20, 2),
+        ("90s", 500, 90),
+        ("1:30", 500, 90),
+        (45, 500, 45),
+        ("2 min", 60, 60),
+    ],
 )
 def test_lengths(length, duration_s, budget_s):
     assert Length.parse(length).budget_s(duration_s) == pytest.approx(budget_s)

@@ -18,7 +18,9 @@ def footage(duration_s, cuts_s=(), values=None, murky=(), talk=(), shots=None):
     return Footage(
         edges_s=edges_s,
         values=np.ones(len(middles_s)) if values is None else values(middles_s),
-        looks=(looks / np.linalg.norm(looks, axis=1, keepdims=True))[np.searchsorted(cuts_s, middles_s)],
+        looks=(looks / np.linalg.norm(looks, axis=1, keepdims=True))[
+            np.searchsorted(cuts_s, middles_s)
+        ],
         scene_edges_s=np.array([0, *cuts_s, duration_s], float),
         cuts_s=np.array(cuts_s, float),
         frame_times_s=np.arange(0, duration_s, 0.04).round(3),
@@ -38,10 +40,16 @@ def test_never_empty_never_over_and_nearly_full(seed, duration_s, share):
     cuts_s = np.unique(rng.integers(1, 7500, rng.integers(0, 90)) * 4 / 100)
     talk = np.repeat(rng.random(300) < rng.random() * 1.3, 10)
     budget_s = min(duration_s, max(0.5, share * duration_s))
-    video = footage(duration_s, cuts_s[cuts_s < duration_s], lambda t: rng.random(len(t)), talk=talk)
+    video = footage(
+        duration_s, cuts_s[cuts_s < duration_s], lambda t: rng.random(len(t)), talk=talk
+    )
     clips = select_clips(video, budget_s)
     assert 0.85 * budget_s - 1e-6 <= total_s(clips) <= budget_s + 1e-6
-    assert all(a < b for a, b in pairwise(np.ravel(clips))) and clips[0][0] >= 0 and clips[-1][1] <= duration_s
+    assert (
+        all(a < b for a, b in pairwise(np.ravel(clips)))
+        and clips[0][0] >= 0
+        and clips[-1][1] <= duration_s
+    )
 
 
 def test_the_best_parts_are_kept_in_clips_long_enough_to_follow():
@@ -82,13 +90,18 @@ def test_top_keeps_one_moment_for_each_peak():
     def values(t):
         return 1.0 * (abs(t - 40) < 12) + 0.8 * (abs(t - 100) < 2) + 0.7 * (abs(t - 160) < 2)
 
-    assert np.mean(select_moments(footage(200, values=values), 3), axis=1) == pytest.approx([40, 100, 160], abs=11)
+    assert np.mean(select_moments(footage(200, values=values), 3), axis=1) == pytest.approx(
+        [40, 100, 160], abs=11
+    )
 
 
 def test_a_fade_is_a_boundary_and_is_neither_kept_nor_shown(quick, tmp_path):
     times_s = np.arange(250) / 25
     gains = np.clip(np.abs(times_s - 5) - 0.1, 0, 1)
-    frames = [(made.picture(int(t > 5), t) * g).astype(np.uint8) for t, g in zip(times_s, gains, strict=True)]
+    frames = [
+        (made.picture(int(t > 5), t) * g).astype(np.uint8)
+        for t, g in zip(times_s, gains, strict=True)
+    ]
     path = made.write_video(tmp_path / "fade.mp4", frames)
     scenes = quick.caption(path).scenes
     assert [scene.end_s for scene in scenes] == pytest.approx([5, 10], abs=0.1)

@@ -46,7 +46,9 @@ def test_every_head_and_objective_learns(settings, store, tmp_path):
 
 
 def test_training_is_repeatable_and_logged(run, store, tmp_path):
-    np.testing.assert_equal(weights(gatcaru.train(store, tmp_path / "a", overrides=SHORT)), weights(run))
+    np.testing.assert_equal(
+        weights(gatcaru.train(store, tmp_path / "a", overrides=SHORT)), weights(run)
+    )
     other = weights(gatcaru.train(store, tmp_path / "b", overrides=[*SHORT, "seed=1"]))
     assert not np.array_equal(other["head/score.1.weight"], weights(run)["head/score.1.weight"])
     logged = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("scores/validation")
@@ -55,23 +57,42 @@ def test_training_is_repeatable_and_logged(run, store, tmp_path):
 
 
 def test_training_stops_when_validation_does_not_improve(store, tmp_path):
-    run = gatcaru.train(store, tmp_path, overrides=["train.patience=2", "train.epochs=200", "train.lr=0.01"])
+    run = gatcaru.train(
+        store, tmp_path, overrides=["train.patience=2", "train.epochs=200", "train.lr=0.01"]
+    )
     curve = [epoch["validation"] for epoch in Checkpoint.load(run).history["scores"]]
     assert len(curve) < 200 and np.argmax(curve) == len(curve) - 3
 
 
 def test_test_videos_have_no_effect_on_training(run, store, tmp_path):
     splits = Store(store).splits()
-    rows = [row | {"split": splits[row["id"]]} for row in made.rows() if splits[row["id"]] != "test"]
-    smaller = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
-    np.testing.assert_equal(weights(gatcaru.train(smaller, tmp_path / "run", overrides=SHORT)), weights(run))
+    rows = [
+        row | {"split": splits[row["id"]]} for row in made.rows() if splits[row["id"]] != "test"
+    ]
+    smaller = gatcaru.prepare(
+        gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store"
+    )
+    np.testing.assert_equal(
+        weights(gatcaru.train(smaller, tmp_path / "run", overrides=SHORT)), weights(run)
+    )
+
+
+def test_a_final_model_may_learn_from_the_test_videos_too(store, tmp_path):
+    run = gatcaru.train(store, tmp_path, overrides=["head=linear", "train.hold_out_test=false"])
+    assert len(Checkpoint.load(run).trained_on) == 20
 
 
 def test_a_model_is_not_tested_on_its_own_videos_under_any_name(run, store, tmp_path):
     assert gatcaru.evaluate(store, model=run, split="all").coverage == "3 of 20 videos"
     splits = Store(store).splits()
-    rows = [r | {"id": "new " + r["id"], "split": "test"} for r in made.rows() if splits[r["id"]] != "test"]
-    renamed = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
+    rows = [
+        r | {"id": "new " + r["id"], "split": "test"}
+        for r in made.rows()
+        if splits[r["id"]] != "test"
+    ]
+    renamed = gatcaru.prepare(
+        gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store"
+    )
     with pytest.raises(GatcaruError, match="trained this model"):
         gatcaru.evaluate(renamed, model=run)
 
@@ -85,7 +106,10 @@ def test_a_finished_run_is_never_overwritten(run, store):
 def test_fine_tuning_keeps_what_was_learned(run, store, tmp_path):
     one = gatcaru.prepare(made.manifest(tmp_path, 1, seed=9), tmp_path / "store")
     tuned = gatcaru.train(one, tmp_path / "run", overrides=[f"train.init={run}", "train.epochs=1"])
-    assert gatcaru.evaluate(store, model=tuned)["kendall_tau"] > gatcaru.evaluate(store, model=run)["kendall_tau"] - 0.05
+    assert (
+        gatcaru.evaluate(store, model=tuned)["kendall_tau"]
+        > gatcaru.evaluate(store, model=run)["kendall_tau"] - 0.05
+    )
     assert set(Checkpoint.load(tuned).trained_on) > set(Checkpoint.load(run).trained_on)
 
 
@@ -138,12 +162,22 @@ def test_captions_are_learned_in_any_language_and_leave_the_scores_alone(run, st
     rows = [
         {
             "id": str(n),
-            "features": {"look": {"path": kinds[[n % 3] * 3 + [(n + 1) % 3] * 2] + 0.2 * rng.normal(size=(5, 32)), "step_s": 2}},
-            "captions": [{"text": texts[n % 3], "end_s": 6}, {"text": texts[(n + 1) % 3], "start_s": 6}],
+            "features": {
+                "look": {
+                    "path": kinds[[n % 3] * 3 + [(n + 1) % 3] * 2] + 0.2 * rng.normal(size=(5, 32)),
+                    "step_s": 2,
+                }
+            },
+            "captions": [
+                {"text": texts[n % 3], "end_s": 6},
+                {"text": texts[(n + 1) % 3], "start_s": 6},
+            ],
         }
         for n in range(20)
     ]
-    described = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
+    described = gatcaru.prepare(
+        gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store"
+    )
     words = ["words.epochs=4", "words.width=32", "words.lr=0.01", "words.dropout=0.1"]
     both = gatcaru.train([store, described], tmp_path / "run", overrides=SHORT + words)
     np.testing.assert_equal({name: weights(both)[name] for name in weights(run)}, weights(run))
@@ -154,18 +188,49 @@ def test_captions_are_learned_in_any_language_and_leave_the_scores_alone(run, st
 
 
 def test_ddp_with_uneven_videos_mixed_labels_and_missing_sound(tmp_path):
-    rows = [{k: v for k, v in row.items() if k != "ratings" or n % 4} for n, row in enumerate(made.rows(21))]
-    rows[1]["captions"] = rows[2]["captions"] = rows[3]["captions"] = rows[4]["captions"] = ["a dog runs"]
-    store = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store").store
-    settings = [*SHORT, "model.skip=false", "train.lr=0.02", "words.epochs=1", "words.width=8", "device=cpu"]
+    rows = [
+        {k: v for k, v in row.items() if k != "ratings" or n % 4}
+        for n, row in enumerate(made.rows(21))
+    ]
+    rows[1]["captions"] = rows[2]["captions"] = rows[3]["captions"] = rows[4]["captions"] = [
+        "a dog runs"
+    ]
+    store = gatcaru.prepare(
+        gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store"
+    ).store
+    settings = [
+        *SHORT,
+        "model.skip=false",
+        "train.lr=0.02",
+        "words.epochs=1",
+        "words.width=8",
+        "device=cpu",
+    ]
     # What torchrun does, but with a rendezvous that listens on loopback alone.
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
-    rendezvous = torch.distributed.TCPStore("127.0.0.1", port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
-    shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(rendezvous.port), "WORLD_SIZE": "2", "OMP_NUM_THREADS": "1"}
-    shared |= {"TORCHELASTIC_USE_AGENT_STORE": "True", "GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1]}
+    rendezvous = torch.distributed.TCPStore(
+        "127.0.0.1",
+        port,
+        is_master=True,
+        wait_for_workers=False,
+        master_listen_fd=listener.detach(),
+    )
+    shared = {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(rendezvous.port),
+        "WORLD_SIZE": "2",
+        "OMP_NUM_THREADS": "1",
+    }
+    shared |= {
+        "TORCHELASTIC_USE_AGENT_STORE": "True",
+        "GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1],
+    }
     command = made.command("train", store, "-o", tmp_path / "run", *settings)
-    processes = [subprocess.Popen(command, env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r}) for r in "01"]
+    processes = [
+        subprocess.Popen(command, env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r})
+        for r in "01"
+    ]
     try:
         assert [process.wait(300) for process in processes] == [0, 0]
     finally:
@@ -179,7 +244,12 @@ def test_ddp_with_uneven_videos_mixed_labels_and_missing_sound(tmp_path):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_cuda_agrees_with_the_cpu(run, store, film):
     streams = Store(store).streams("v0-1")
-    cpu, cuda = (Model(Checkpoint.load(run), torch.device(name)).score(streams) for name in ("cpu", "cuda"))
+    cpu, cuda = (
+        Model(Checkpoint.load(run), torch.device(name)).score(streams) for name in ("cpu", "cuda")
+    )
     np.testing.assert_allclose(cuda, cpu, atol=0.03)
-    cpu, cuda = (gatcaru.caption(film, captioner="none", device=name).scores.values for name in ("cpu", "cuda"))
+    cpu, cuda = (
+        gatcaru.caption(film, captioner="none", device=name).scores.values
+        for name in ("cpu", "cuda")
+    )
     np.testing.assert_allclose(cuda, cpu, atol=0.1)
