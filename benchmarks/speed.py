@@ -110,19 +110,19 @@ def rows(videos: dict[str, Path], out: Path) -> Iterator[Row]:
     for label, video in videos.items():
         yield from video_rows(label, video)
 
-    manifest = out.with_name("three.jsonl")
+    manifest = out.with_name("two.jsonl")
     manifest.write_text(
-        "\n".join(json.dumps({"id": n, "video": str(videos["720p"])}) for n in "abc")
+        "\n".join(json.dumps({"id": n, "video": str(videos["720p"])}) for n in "ab")
     )
 
-    def three() -> Timing:
+    def two() -> Timing:
         code = "import sys, benchmarks.usual_pipeline as u; [*map(u.extract, sys.argv[1:])]"
-        return timed("-c", code, *[videos["720p"]] * 3)
+        return timed("-c", code, *[videos["720p"]] * 2)
 
-    baseline = cache(three)
-    yield "prepare three of 720p, CLI", lambda: cli("prepare", manifest, "-o", out), baseline
+    baseline = cache(two)
+    yield "prepare two of 720p, CLI", lambda: cli("prepare", manifest, "-o", out), baseline
     yield (
-        "prepare three of 720p, API",
+        "prepare two of 720p, API",
         lambda: api(f"prepare({str(manifest)!r}, {str(out)!r})"),
         baseline,
     )

@@ -19,6 +19,16 @@ class DamagedError(GatcaruError):
     """A file that gatcaru wrote no longer reads as it was written."""
 
 
+def failure(name: object, error: Exception) -> str:
+    """The line that reports one video's failure, so that the others can go on."""
+    if isinstance(error, GatcaruError):
+        return str(error)
+    cause = " ".join(f"{type(error).__name__}: {error}".split())
+    return (
+        f"{name}: could not be processed ({cause}). If it plays, convert it to MP4 and try again."
+    )
+
+
 def check_format(path: Path, found: int, known: int) -> None:
     """Refuse a file whose format is newer than this release knows."""
     if found > known:

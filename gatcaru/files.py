@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 
 from gatcaru.errors import GatcaruError
 
-PARTIAL_SUFFIX = ".partial"
+PARTIAL_SUFFIX = ".gatcaru-partial"
 
 
 def cache_folder() -> Path:

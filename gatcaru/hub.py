@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from gatcaru.errors import DownloadError, SetupError
@@ -28,7 +28,8 @@ def fetch(name: str) -> Path:
         if all(Path(folder, file).exists() for file in listed):
             return Path(folder)
     snapshot, listed = _download(name)
-    write_text(receipt, "\n".join([snapshot, *listed]))
+    if listed:
+        write_text(receipt, "\n".join([snapshot, *listed]))
     return Path(snapshot)
 
 
@@ -49,6 +50,12 @@ def _download(name: str) -> tuple[str, list[str]]:
         with nullcontext() if size else _without_bars():
             return snapshot_download(name, allow_patterns=listed), listed
     except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
+        with suppress(Exception):  # Another program may have left it in the hub's cache.
+            folder = Path(snapshot_download(name, local_files_only=True))
+            if any(folder.glob("*.safetensors")) and not any(
+                folder.parents[1].rglob("*.incomplete")
+            ):
+                return str(folder), []
         raise DownloadError(
             f"{name}: could not be downloaded from huggingface.co ({_first_line(error)}). "
             "Check the name, the connection and the free space, then run the command again."

@@ -26,6 +26,11 @@ class Streams:
     def __len__(self) -> int:
         return len(self.edges_s) - 1
 
+    @property
+    def shapes(self) -> dict[str, list[int]]:
+        """Each stream's shape at one step."""
+        return {name: list(array.shape[1:]) for name, array in self.arrays.items()}
+
     def window(self, start: int, stop: int) -> "Streams":
         """Steps `start` up to `stop`, still on the video's clock."""
         arrays = {name: array[start:stop] for name, array in self.arrays.items()}

@@ -43,7 +43,10 @@ def test_summarise_my_videos(film, tmp_path):
     follow("docs/summarize.md")
     assert "matches" in gatcaru.Summary.load("summaries/trip/summary.json").notices[0]
     assert gatcaru.Summary.load("captions/trip/summary.json").scenes[0].caption
-    assert all((tmp_path / "summaries" / name).exists() for name in ("index.html", "trip/timeline.otio", "trip-2/summary.mp4"))
+    assert all(
+        (tmp_path / "summaries" / name).exists()
+        for name in ("index.html", "trip/timeline.otio", "trip-2/summary.mp4")
+    )
 
     names = {"gatcaru": gatcaru}
     exec("".join(blocks("docs/python.md", "python")), names)
@@ -54,17 +57,24 @@ def test_train_on_my_own_folder(tmp_path, capsys):
     (tmp_path / "labels.csv").write_text(blocks("docs/train.md", "csv")[0])
     (tmp_path / "matches").mkdir()
     for number, (start, end) in enumerate([(3, 5), (5, 8), (1, 3), (9, 11), (3, 5), (6, 8)], 1):
-        frames = [made.picture(number % 2 if start <= t <= end else 2, number + t) for t in range(12)]
+        frames = [
+            made.picture(number % 2 if start <= t <= end else 2, number + t) for t in range(12)
+        ]
         made.write_video(tmp_path / f"matches/match{number}.mp4", frames, fps=1)
     follow("docs/train.md")
-    best = max(gatcaru.Summary.load("summaries/match1/summary.json").kept, key=lambda scene: scene.score)
+    best = max(
+        gatcaru.Summary.load("summaries/match1/summary.json").kept, key=lambda scene: scene.score
+    )
     assert best.start_s < 4 < best.end_s and best.caption == "A player scores."
     assert "event_recall" in capsys.readouterr().out
 
 
 def test_reproduce_the_benchmark_on_its_shortest_videos(data, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GATCARU_DATA", str(data))
-    shortest = [name for name, _, _ in sorted(tvsum.read_ratings(data / "tvsum"), key=lambda video: video[2])[:4]]
+    shortest = [
+        name
+        for name, _, _ in sorted(tvsum.read_ratings(data / "tvsum"), key=lambda video: video[2])[:4]
+    ]
 
     def keep_four():
         lines = (manifest := tmp_path / "stores/tvsum.jsonl").read_text().splitlines(True)

@@ -23,11 +23,16 @@ def test_the_store_opens_whole():
     assert store.streams("0").arrays["picture"].sum() == pytest.approx(EXPECTED["picture_sum"])
     labels = store.labels("0")
     assert labels.ratings.values.shape == (2, 8) and labels.benchmark.reduce == "max"
-    assert labels.highlights == (Highlight(1, 3, 2),) and labels.captions == (Caption("ein Hund", 0, 4),)
+    assert labels.highlights == (Highlight(1, 3, 2),) and labels.captions == (
+        Caption("ein Hund", 0, 4),
+    )
 
 
 def test_the_checkpoint_gives_the_same_scores_and_words():
-    model, streams = Model(Checkpoint.load(FOLDER / "run"), torch.device("cpu")), Store(FOLDER / "store").streams("0")
+    model, streams = (
+        Model(Checkpoint.load(FOLDER / "run"), torch.device("cpu")),
+        Store(FOLDER / "store").streams("0"),
+    )
     np.testing.assert_allclose(model.score(streams), EXPECTED["scores"], atol=1e-3)
     assert model.describe([streams]) == ["Ein hund."]
 

@@ -66,7 +66,9 @@ def test_the_recipes_load_and_every_key_is_documented():
     assert [key for key in settings(Config()) if f"`{key}`" not in page] == []
 
 
-@pytest.mark.parametrize("text", ["75.5", "75,5", "1:15.5", "00:01:15,500", " 1m 15.5s", "75.5 S", "7.55E+01"])
+@pytest.mark.parametrize(
+    "text", ["75.5", "75,5", "1:15.5", "00:01:15,500", " 1m 15.5s", "75.5 S", "7.55E+01"]
+)
 def test_times(text):
     assert parse_seconds(text) == 75.5
 

@@ -1,5 +1,7 @@
 """The command line: arguments, progress and messages. Jobs are imported only when they run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -26,6 +28,9 @@ def main() -> None:
     # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(0.0005)
+    # Importing torch makes a million objects, which the collector would visit again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import get_args
@@ -45,6 +45,8 @@ class Entry:
     has_captions: bool
     video: str | None = None
     """Where its source was, for the captioners that look at frames."""
+    losses: list[str] = field(default_factory=list)
+    """What of it could not be decoded."""
 
 
 class Store:

@@ -15,8 +15,9 @@ from torch.nn import functional as F
 from gatcaru.config import FeatureConfig, Precision
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.errors import SetupError
+from gatcaru.features.download import backbone_folder
 from gatcaru.features.vgg_int8 import MEAN, STD, Int8Vgg
-from gatcaru.hub import fetch, loading
+from gatcaru.hub import loading
 
 Backbone = Callable[[np.ndarray], dict[str, np.ndarray]]
 """RGB frames (n, size, size, 3) to named arrays, each (n, ...)."""
@@ -42,7 +43,7 @@ def load_backbone(features: FeatureConfig, device: str, precision: Precision) ->
 
 
 def _load(name: str, size: int, device_name: str, precision: Precision) -> Backbone:
-    folder = fetch(name if "/" in name or Path(name).is_dir() else f"timm/{name}")
+    folder = backbone_folder(name)
     device = pick_device(device_name)
     if name == VGG16 and device.type == "cpu" and precision in ("auto", "int8"):
         return Int8Vgg(folder, torch.get_num_threads())

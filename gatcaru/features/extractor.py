@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gatcaru.config import FeatureConfig, Precision
+from gatcaru.features.download import backbone_folder
 from gatcaru.features.motion import MotionMeter
 from gatcaru.media.scan import Scanned, scan
 from gatcaru.media.sound import SAMPLE_RATE
@@ -49,6 +50,8 @@ class Extractor:
         progress: Progress = silent,
     ) -> tuple[Streams, Scanned]:
         """Decode once. The hooks see the same pass; see `media.scan`."""
+        if self.features.backbone != "pixels":
+            backbone_folder(self.features.backbone)  # On this thread, Ctrl-C stops a download.
         motion, pieces = MotionMeter(), _SoundPieces(self.features.step_s)
         hears = self._hears and source.audio_index is not None
         worker = ThreadPoolExecutor(1)

@@ -62,8 +62,7 @@ class Analyser:
         streams, scanned = self._extractor.extract(
             source, on_glimpse=tracer.feed, on_sound=detector.feed, progress=progress
         )
-        shapes = {name: list(array.shape[1:]) for name, array in streams.arrays.items()}
-        self.checkpoint.check_fits(source.path, self.checkpoint.features, shapes)
+        self.checkpoint.check_fits(source.path, self.checkpoint.features, streams.shapes)
         watched, voice = Watched(source, tracer.trace(), scanned), detector.voice()
         looks = looks_of(streams)
         with ThreadPoolExecutor(1) as worker:

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +44,8 @@ class Analysis:
         }
         arrays = prefixed("seen/", self.seen.arrays)
         for name in ("footage", "trace", "voice"):
-            arrays |= prefixed(f"{name}/", vars(getattr(self, name)))
+            part = getattr(self, name)
+            arrays |= prefixed(f"{name}/", {f.name: getattr(part, f.name) for f in fields(part)})
         try:
             _file(key).write(header, arrays)
             _trim(_file(key).path.parent)

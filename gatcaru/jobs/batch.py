@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatcaru.data.items import RECEIPT, find_videos
-from gatcaru.errors import GatcaruError, SetupError
+from gatcaru.errors import GatcaruError, SetupError, failure
 from gatcaru.export import check_formats
 from gatcaru.export.report import index_page, is_own_index
 from gatcaru.files import digest, fingerprint, write_text
@@ -68,8 +68,8 @@ def run_batch(
             yield Done(video, summary, folder)
         except SetupError:
             raise
-        except GatcaruError as error:
-            yield Done(video, error=str(error))
+        except Exception as error:
+            yield Done(video, error=failure(video, error))
     _write_index(directory)
 
 

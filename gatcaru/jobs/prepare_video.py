@@ -13,7 +13,7 @@ from gatcaru.config import Config
 from gatcaru.data.items import Item
 from gatcaru.data.labels import Labels
 from gatcaru.data.store import Entry, Store
-from gatcaru.errors import DamagedError, GatcaruError, SetupError
+from gatcaru.errors import DamagedError, GatcaruError, SetupError, failure
 from gatcaru.features.extractor import Extractor
 from gatcaru.files import digest, fingerprint, stamp
 from gatcaru.media.source import probe
@@ -36,51 +36,66 @@ def prepare_video(item: Item, path: Path, config: Config, distil: str | None) ->
     """Extract, relabel or skip. Raises only what would fail every other video too."""
     store = Store(path)
     try:
-        labels = item.labels()
-        files = [*filter(None, [item.video]), *item.feature_files]
-        source = digest([stamp(file) for file in files], item.feature_key)
-        features = config.features if item.video else None
-        old = streams = None
-        notes: list[str] = []
-        with suppress(DamagedError):  # Missing or damaged, it is simply made again.
-            old = store.entry(item.id)
-            labels = _keep_distilled(labels, store.labels(item.id), old.source == source)
-            if (old.source, old.features) == (source, features):
-                streams = store.streams(item.id)
-        status: Status = "relabelled" if streams else "extracted"
-        if not streams:
-            streams, notes = _streams(item, labels, config)
-        duration_s = float(streams.edges_s[-1])
-        if not notes:  # Labels may rightly lie past the end of a file that was cut short.
-            labels.check_times(duration_s, item.id)
-        if distil and item.video and not labels.captions:
-            from gatcaru.jobs.frame_captions import distil_captions
-
-            captions = distil_captions(item.video, streams, distil, config.device)
-            labels = replace(labels, captions=captions)
-        entry = Entry(
-            id=item.id,
-            aliases=list(item.aliases),
-            identities=_identities(item, streams),
-            source=source,
-            labels_key=labels.key(),
-            features=features,
-            shapes={name: list(array.shape[1:]) for name, array in streams.arrays.items()},
-            steps=len(streams),
-            duration_s=duration_s,
-            split=item.split,
-            has_scores=labels.has_scores,
-            has_captions=bool(labels.captions),
-            video=str(item.video) if item.video else None,
-        )
+        outcome, content = _update(item, store, config, distil)
     except SetupError:
         raise
+    except Exception as error:
+        return Outcome(item.id, "failed", [failure(item.video or item.id, error)])
+    if content:
+        store.put(*content)
+    return outcome
+
+
+def _update(
+    item: Item, store: Store, config: Config, distil: str | None
+) -> tuple[Outcome, tuple[Entry, Streams, Labels] | None]:
+    """The outcome, and what is to be stored if anything has changed."""
+    labels = item.labels()
+    files = [*filter(None, [item.video]), *item.feature_files]
+    source = digest([stamp(file) for file in files], item.feature_key)
+    features = config.features if item.video else None
+    old = stored = None
+    with suppress(DamagedError):  # Missing or damaged, it is simply made again.
+        old = store.entry(item.id)
+        labels = _keep_distilled(labels, store.labels(item.id), old.source == source)
+        if (old.source, old.features) == (source, features):
+            stored = store.streams(item.id)
+    streams, losses = (stored, old.losses) if stored and old else _streams(item, config)
+    outcome = Outcome(item.id, "relabelled" if stored else "extracted", losses)
+    duration_s = float(streams.edges_s[-1])
+    try:
+        if not losses:  # Labels may rightly lie past the end of a file that was cut short.
+            labels.check_times(duration_s, item.id)
     except GatcaruError as error:
-        return Outcome(item.id, "failed", [str(error)])
-    if entry == old and status == "relabelled":
-        return Outcome(item.id, "unchanged")
-    store.put(entry, streams, labels)
-    return Outcome(item.id, status, notes)
+        if stored or not item.video:
+            raise
+        # The features are kept, so that correcting the time costs no second extraction.
+        outcome, labels, distil = Outcome(item.id, "failed", [str(error)]), Labels(), None
+    if distil and item.video and not labels.captions:
+        from gatcaru.jobs.frame_captions import distil_captions
+
+        labels = replace(
+            labels, captions=distil_captions(item.video, streams, distil, config.device)
+        )
+    entry = Entry(
+        id=item.id,
+        aliases=list(item.aliases),
+        identities=_identities(item, streams),
+        source=source,
+        labels_key=labels.key(),
+        features=features,
+        shapes=streams.shapes,
+        steps=len(streams),
+        duration_s=duration_s,
+        split=item.split,
+        has_scores=labels.has_scores,
+        has_captions=bool(labels.captions),
+        video=str(item.video) if item.video else None,
+        losses=losses,
+    )
+    if stored and entry == old:
+        return Outcome(item.id, "unchanged"), None
+    return outcome, (entry, streams, labels)
 
 
 @lru_cache(1)
@@ -95,14 +110,11 @@ def _keep_distilled(labels: Labels, stored: Labels, same_video: bool) -> Labels:
     return replace(labels, captions=distilled) if same_video and not labels.captions else labels
 
 
-def _streams(item: Item, labels: Labels, config: Config) -> tuple[Streams, list[str]]:
+def _streams(item: Item, config: Config) -> tuple[Streams, list[str]]:
     parts = item.features() if item.features else {}
     losses: list[str] = []
     if item.video:
-        source = probe(item.video)
-        if source.stated_s:  # A mistyped time need not wait for the extraction.
-            replace(labels, ratings=None).check_times(source.stated_s + 60, item.id)
-        base, scanned = _extractor(config).extract(source)
+        base, scanned = _extractor(config).extract(probe(item.video))
         losses = [f"{item.video}: {loss}" for loss in scanned.losses]
     else:
         base = max(parts.values(), key=lambda part: len(part) / part.edges_s[-1])

@@ -7,7 +7,7 @@ import av
 import numpy as np
 from av.filter import Graph
 from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import ColorTrc, VideoReformatter
+from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
 
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Source
@@ -48,13 +48,22 @@ class Developer:
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
         kind = (frame.width, frame.height, frame.format.name, frame.interlaced_frame, is_hdr(frame))
+        self._turn = self._turn or _orientation(frame)
+        plain = not any(self._turn) and frame.color_range != ColorRange.JPEG
+        if (
+            plain
+            and kind == (*self.size, self.pixels, False, False)
+            and self.source.pixel_aspect == 1
+        ):
+            return frame  # Most videos, on their way into the cut.
         if kind not in self._graphs:  # Building a graph that tone-maps takes seconds.
-            self._graphs[kind] = _graph(frame, self._filters(frame))
+            self._graphs[kind] = _graph(frame, self._filters(frame, *self._turn))
         self._graphs[kind].vpush(frame)
         return self._graphs[kind].vpull()
 
-    def _filters(self, frame: av.VideoFrame) -> Iterator[Filter]:
-        swap, mirror, flip = self._turn = self._turn or _orientation(frame)
+    def _filters(
+        self, frame: av.VideoFrame, swap: bool, mirror: bool, flip: bool
+    ) -> Iterator[Filter]:
         width, height = self.size
         if self.pad:
             aspect = (frame.width * self.source.pixel_aspect / frame.height) ** (-1 if swap else 1)

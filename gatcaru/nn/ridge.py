@@ -69,7 +69,7 @@ class Ridge(nn.Module):
         gram, moment = total[:-1, :-1], total[:-1, -1]
         weights = self._prior + self._solve(gram, moment - gram @ self._prior, scale)
         for name, part in zip(self.sizes, weights.split(sizes), strict=True):
-            self.weights[f"of_{name}"].copy_(part)
+            self.weights[f"of_{name}"].copy_(part.float())
         return dict(zip(self.sizes, scale.float().split(sizes), strict=True))
 
     def _solve(self, gram: Tensor, moment: Tensor, scale: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ _NEAR_S = 0.25
 _FLOOR = 3.0  # What compression and a keyframe's pulse stay under.
 _LEAST_LOCAL_CHANGE = 12  # A cut changes at least one part of the picture by this much.
 _LONE_LEVEL = 5.0  # The change that is taken as usual where frames are too far apart to tell.
-_CUT, _SUSPECT = 2.5, 1.5  # Times the usual change.
+_CUT, _SUSPECT = 2.5, 1.9  # Times the usual change.
 
 
 def find_cuts(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -35,9 +36,13 @@ class Footage:
     def duration_s(self) -> float:
         return float(self.edges_s[-1])
 
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        return np.append(0, np.cumsum(self.values * np.diff(self.edges_s)))
+
     def mean_value(self, starts_s: np.ndarray, ends_s: np.ndarray) -> np.ndarray:
         """The mean of `values` over spans."""
-        totals = np.append(0, np.cumsum(self.values * np.diff(self.edges_s)))
+        totals = self._totals
         gained = np.interp(ends_s, self.edges_s, totals) - np.interp(starts_s, self.edges_s, totals)
         return gained / np.maximum(ends_s - starts_s, 1e-9)
 

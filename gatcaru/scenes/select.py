@@ -5,6 +5,7 @@ which spreads the cut over the story. What is left of the budget then lengthens 
 """
 
 from bisect import insort
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +18,7 @@ LEAST_FILL = 0.85
 
 _LEAST_GAP_S = 1.0  # A shorter gap between two clips looks like a fault.
 _MURKY_S = 0.02
-_PER_SCENE_EDGE, _PER_LOG_LENGTH = 0.03, 0.06
+_PER_SCENE_EDGE, _PER_LOG_LENGTH = 0.03, 0.1
 _NEAR, _ALIKE, _REPEAT = 0.3, 0.15, 0.6  # The most that each reason takes from a worth of 0 to 1.
 
 
@@ -78,7 +79,8 @@ class _Edit:
 
     def __init__(self, footage: Footage, budget_s: float, ideal_s: float) -> None:
         self.footage, self.budget_s, self.ideal_s = footage, budget_s, min(ideal_s, budget_s)
-        self.shortest_s = min(SHORTEST_CLIP_S, LEAST_FILL * budget_s, footage.duration_s)
+        shortest_s = max(SHORTEST_CLIP_S, ideal_s / 3)
+        self.shortest_s = min(shortest_s, LEAST_FILL * budget_s, footage.duration_s)
         self.starts, self.stops = cut_points(footage, min(0.5, budget_s / 12))
         self.clips: list[Span] = []
         self._middles_s = (footage.edges_s[1:] + footage.edges_s[:-1]) / 2
@@ -135,27 +137,24 @@ class _Edit:
                 worth[~self._free(starts_s, ends_s, touching=True)] = -np.inf
 
     def grow(self, enough_s: float, *, flaws: bool) -> None:
-        """Move the clips' ends outward, a point at a time, where that is worth the most."""
-        while self.clips and self.filled_s < enough_s:
+        """Move the clips' ends outward in rounds, first those where that is worth the most."""
+        while self.filled_s < enough_s:
             self.clips = joined(self.clips)
-            options = [
-                option
-                for index in range(len(self.clips))
-                for side in (0, 1)
-                if (option := self._extension(index, side, flaws))
-            ]
+            ends = product(range(len(self.clips)), (0, 1))
+            options = [(found[0], end) for end in ends if (found := self._extension(*end, flaws))]
             if not options:
                 return
-            _, index, clip = max(options)
-            self.clips[index] = clip
+            for _, (index, side) in sorted(options, reverse=True)[: len(options) // 4 + 1]:
+                if self.filled_s < enough_s and (found := self._extension(index, side, flaws)):
+                    self.clips[index] = found[1]
 
-    def _extension(self, index: int, side: int, flaws: bool) -> tuple[float, int, Span] | None:
+    def _extension(self, index: int, side: int, flaws: bool) -> tuple[float, Span] | None:
         points, edge_s = (self.starts, self.stops)[side], self.clips[index][side]
         room_s = min(self.budget_s - self.filled_s, 3 * self.ideal_s)
         near = slice(*np.searchsorted(points.times_s, [edge_s - room_s, edge_s + room_s]))
         times_s, costs = points.times_s[near], points.costs[near]
         from_s, to_s = np.minimum(times_s, edge_s), np.maximum(times_s, edge_s)
-        others = self.clips[:index] + self.clips[index + 1 :]
+        others = self.clips[index - 1 : index] + self.clips[index + 1 : index + 2]
         allowed = (times_s > edge_s if side else times_s < edge_s) & (flaws | (costs < FLAW))
         allowed &= self._free(from_s, to_s, touching=True, clips=others)
         allowed &= self.footage.murky_s(from_s, to_s) < _MURKY_S
@@ -164,7 +163,7 @@ class _Edit:
         worth = np.where(allowed, self.footage.mean_value(from_s, to_s) - costs, -np.inf)
         best_s = float(times_s[worth.argmax()])
         start_s, end_s = self.clips[index]
-        return float(worth.max()), index, (min(start_s, best_s), max(end_s, best_s))
+        return float(worth.max()), (min(start_s, best_s), max(end_s, best_s))
 
     def _free(
         self,

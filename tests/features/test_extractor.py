@@ -32,7 +32,7 @@ def test_int8_gives_the_features_of_fp32():
 
 
 @pytest.mark.parametrize(
-    ("name", "shape"), [("resnet18.a1_in1k", (512, 4, 4)), ("facebook/dinov2-small", (384, 8, 8))]
+    ("name", "shape"), [("resnet18", (512, 4, 4)), ("facebook/dinov2-small", (384, 8, 8))]
 )
 def test_other_backbones(name, shape):
     frames = np.stack([made.picture(shot, size=(128, 128)) for shot in (0, 0, 1)])

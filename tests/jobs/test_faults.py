@@ -107,7 +107,7 @@ def test_a_full_disk_loses_nothing(film, quick, store, tmp_path):
             and "Traceback" not in result.stderr
         )
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
-    assert not list(tmp_path.rglob("*.partial"))
+    assert not list(tmp_path.rglob("*partial"))
 
 
 def test_a_folder_that_cannot_be_written(film, quick, tmp_path):
