@@ -11,7 +11,7 @@ import numpy as np
 from gatcaru.scenes.trace import Trace
 from gatcaru.times import Span, joined
 
-_NEAR_S = 0.25
+_NEAR_S, _FAR_S = 0.25, 1.1
 _FLOOR = 3.0  # What compression and a keyframe's pulse stay under.
 _LEAST_LOCAL_CHANGE = 12  # A cut changes at least one part of the picture by this much.
 _LONE_LEVEL = 5.0  # The change that is taken as usual where frames are too far apart to tell.
@@ -54,7 +54,7 @@ def _spikes(trace: Trace, ratio: float) -> list[int]:
         (change > _FLOOR) & (change > np.minimum(padded[:-2], padded[2:]))
     ).tolist():
         first, stop = _near(trace.times_s, index)
-        others = sorted([*change[first + 1 : index], *change[index + 1 : stop]], reverse=True)
+        others = sorted(_around(trace, first, index, stop), reverse=True)
         # Not the largest, which may be another cut; nor the mean, since frames may be repeated.
         usual = others[len(others) > 2] if others else _LONE_LEVEL
         if change[index] > ratio * usual + _FLOOR and not _comes_back(
@@ -62,6 +62,15 @@ def _spikes(trace: Trace, ratio: float) -> list[int]:
         ):
             spikes.append(index)
     return spikes
+
+
+def _around(trace: Trace, first: int, index: int, stop: int) -> list[float]:
+    """The changes near one. At a low frame rate, two on each side must do."""
+    frames = range(max(1, min(first + 1, index - 2)), min(max(stop, index + 3), len(trace.change)))
+    near = [
+        i for i in frames if i != index and abs(trace.times_s[i] - trace.times_s[index]) < _FAR_S
+    ]
+    return trace.change[near].tolist()
 
 
 def _comes_back(thumbs: np.ndarray, first: int, index: int, stop: int) -> bool:

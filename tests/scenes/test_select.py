@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gatcaru.jobs.watched import watch
+from gatcaru.media.source import probe
 from gatcaru.scenes.footage import Footage
 from gatcaru.scenes.select import select_clips, select_moments
 from gatcaru.streams import even_edges
@@ -93,6 +95,11 @@ def test_top_keeps_one_moment_for_each_peak():
     assert np.mean(select_moments(footage(200, values=values), 3), axis=1) == pytest.approx(
         [40, 100, 160], abs=11
     )
+
+
+def test_fast_motion_at_a_low_frame_rate_is_no_cut(tmp_path):
+    frames = [made.picture(2 * (n >= 15), n * 2.0) for n in range(30)]
+    assert watch(probe(made.write_video(tmp_path / "a.mp4", frames, fps=3))).cuts_s == [5]
 
 
 def test_a_fade_is_a_boundary_and_is_neither_kept_nor_shown(quick, tmp_path):
