@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+import gatcaru
 from benchmarks.speed import timed
 from benchmarks.usual_pipeline import cubic_kts
 from gatcaru.config import FeatureConfig
@@ -70,7 +71,7 @@ def segmentation(data: Path, folder: Path) -> None:
 
 
 def short_clips(data: Path, folder: Path) -> None:
-    clips, features = sorted((data / "msrvtt/video").iterdir()), FeatureConfig()
+    clips, features = sorted((data / "msrvtt/video").iterdir())[::5], FeatureConfig()
     backbone, frames = load_backbone(features, "auto", "auto"), []  # type: ignore[var-annotated]
 
     def decode_and_encode() -> None:
@@ -81,9 +82,9 @@ def short_clips(data: Path, folder: Path) -> None:
 
     sources = [probe(clip) for clip in clips]
     shutil.rmtree(folder / "clips", ignore_errors=True)
-    ours_s = timed(
-        "-m", "gatcaru", "prepare", data / "msrvtt/video", "-o", folder / "clips"
-    ).seconds
+    rows = ({"id": clip.stem, "video": clip} for clip in clips)
+    manifest = gatcaru.write_manifest(folder / "clips.jsonl", rows)
+    ours_s = seconds(lambda: gatcaru.prepare(manifest, folder / "clips"))
     versus(
         f"prepare, {len(clips)} clips", ours_s, "decoding and encoding", seconds(decode_and_encode)
     )

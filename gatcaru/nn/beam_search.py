@@ -5,7 +5,7 @@ from torch import Tensor
 
 from gatcaru.nn.word_decoder import END, PAD, UNKNOWN, WordDecoder
 
-_MARGIN = 4.0  # Nats. A caption this much less likely than the best is often ungrammatical.
+_PLAUSIBLE = 1.5  # A caption whose loss is more times the best's is often ungrammatical.
 
 
 @torch.no_grad()
@@ -65,7 +65,8 @@ def rerank(
     backward = -decoder(flat, memory, mask, way=1).sum(1)
     average = decoder.read(decoder.mean.expand(len(flat), 1, -1), flat.new_ones(len(flat)))
     anywhere = -decoder(flat, *average).sum(1)
-    scores = ((totals.ravel() + backward) / 2 - distinct * anywhere) / ((flat != PAD).sum(1) + 1)
-    plausible = totals > totals.amax(1, keepdim=True) - _MARGIN
-    best = scores.reshape(scenes, beams).where(plausible, -torch.inf).argmax(1)
-    return captions[torch.arange(scenes), best]
+    lengths = (captions != PAD).sum(2) + 1
+    own = (totals + backward.reshape(scenes, beams)) / 2 / lengths
+    scores = own - distinct * anywhere.reshape(scenes, beams) / lengths
+    plausible = own >= _PLAUSIBLE * own.amax(1, keepdim=True)
+    return captions[torch.arange(scenes), scores.where(plausible, -torch.inf).argmax(1)]

@@ -55,7 +55,9 @@ class WordDecoder(nn.Module):
 
     def read(self, steps: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Scenes (n, steps, input_size) to their memory (n, steps, width) and its mask."""
-        x = self.project(self.dropout((steps - self.mean) * self.scale))
+        x = (steps - self.mean) * self.scale
+        # A scene unlike any in a small corpus would otherwise drown out the words so far.
+        x = self.project(self.dropout(x * x.square().mean(-1, keepdim=True).clamp(min=1).rsqrt()))
         return self.dropout(x + self.steps(x, lengths)), step_mask(x, lengths)
 
     def advance(

@@ -27,18 +27,12 @@ def select_clips(footage: Footage, budget_s: float) -> list[Span]:
     if budget_s >= footage.duration_s:
         return [(0.0, footage.duration_s)]
     ideal_s, enough_s = float(np.clip(0.9 * budget_s**0.5, 3, 12)), LEAST_FILL * budget_s
-    # Sentences may not pack the budget at one length of clip, and do at another.
-    edits = []
-    for stretch in (1, 0.6, 1.6, 2.5):
-        edits.append(edit := _Edit(footage, budget_s, stretch * ideal_s))
-        edit.pick(budget_s, flaws=False)
-        edit.grow(budget_s, flaws=False)
-        if edit.filled_s >= enough_s:
-            break
-    else:
-        edit = max(edits, key=lambda edit: edit.filled_s)
-        edit.pick(enough_s, flaws=True)
-        edit.grow(enough_s, flaws=True)
+    edit = _Edit(footage, budget_s, ideal_s)
+    edit.pick(budget_s, flaws=False)
+    edit.grow(budget_s, flaws=False)
+    edit.exchange(enough_s)
+    edit.pick(enough_s, flaws=True)
+    edit.grow(enough_s, flaws=True)
     if not edit.clips:  # It is all black, or shorter than a clip.
         start_s = min(
             float(footage.edges_s[footage.values.argmax()]), footage.duration_s - budget_s
@@ -147,6 +141,18 @@ class _Edit:
             for _, (index, side) in sorted(options, reverse=True)[: len(options) // 4 + 1]:
                 if self.filled_s < enough_s and (found := self._extension(index, side, flaws)):
                     self.clips[index] = found[1]
+
+    def exchange(self, enough_s: float) -> None:
+        """Where sentences do not pack the budget, give up a weak clip for one that fills it."""
+        usual = self.clips, self.shortest_s, self.ideal_s
+        weakest = sorted(self.clips, key=lambda clip: self.footage.mean_value(*np.array(clip)))
+        for clip in weakest[:5] if self.filled_s < enough_s else ():
+            self.clips = [other for other in usual[0] if other != clip]
+            self.shortest_s = self.ideal_s = enough_s - self.filled_s
+            self.pick(enough_s, flaws=False)
+            if self.filled_s >= enough_s:
+                return
+        self.clips, self.shortest_s, self.ideal_s = usual
 
     def _extension(self, index: int, side: int, flaws: bool) -> tuple[float, Span] | None:
         points, edge_s = (self.starts, self.stops)[side], self.clips[index][side]

@@ -18,7 +18,7 @@ from gatcaru.training.model import encode_scene, read_scenes
 from gatcaru.training.vocabulary import Vocabulary, choose_words
 
 _CAPTIONS_A_SCENE = 5  # In one epoch. More would overfit the scenes before the words are learned.
-_LEAST_BATCHES = 20  # A small corpus is repeated within an epoch, to be learned at all.
+_LEAST_BATCHES = 40  # A small corpus is repeated within an epoch, to be learned at all.
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,8 @@ def _start(decoder: WordDecoder, scenes: list[_Scene], weights: Mapping[str, np.
     steps = torch.cat([scene.steps for scene in scenes[:: len(scenes) // 5000 + 1]]).float()
     deviation = steps.std(0, correction=0)
     decoder.mean.copy_(steps.mean(0))
-    decoder.scale.copy_(1 / (deviation + deviation.median() * 0.5 + 1e-3))
+    # What never varied in training has taught nothing, and must not be magnified when it does.
+    decoder.scale.copy_((deviation > 1e-4) / (deviation + deviation.median() * 0.5 + 1e-3))
     for name, value in decoder.state_dict().items():
         old = weights.get(name)
         grows = name in ("embedding.weight", "bias")  # New words come after the known ones.
