@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -19,6 +20,9 @@ MAX_PIXELS = 8192 * 4320
 # Containers that hold their own data. Playlists and concat scripts would open other files.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,ivf,nut,rm,wtv,yuv4mpegpipe"
 _SOUND_FORMATS = "wav,mp3,flac,aac,aiff"  # Opened only to say that they have no picture.
+
+# PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise. 19 has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
             file = stack.enter_context(path.open("rb"))
         try:
             container = av.open(
-                file, "r", container_options=options, metadata_errors="replace", buffer_size=1 << 18
+                file, "r", container_options=options, buffer_size=1 << 18, **_ANY_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             raise GatcaruError(

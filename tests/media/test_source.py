@@ -34,6 +34,11 @@ def test_a_url_is_refused():
         probe(Path("http://127.0.0.1:9/a.mp4"))
 
 
+def test_tags_need_not_be_utf8(film, tmp_path):
+    (path := tmp_path / "old.mp4").write_bytes(film.read_bytes().replace(b"Handler", b"Hand\xe9er"))
+    assert probe(path).stated_s == 12
+
+
 def test_limits(tmp_path):
     long = made.write_video(tmp_path / "long.mkv", [made.picture(0)] * 2, times_s=[0, 25 * 3600])
     with pytest.raises(GatcaruError, match="24 hours"):
