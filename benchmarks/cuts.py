@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=100, help="seed 0 was used in development")
+    parser.add_argument("--seed", type=int, default=200, help="0 was tuned on")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     pool, summarizer = (
