@@ -1,9 +1,12 @@
 """CARU's recurrence on the CPU, as one compiled loop each way.
 
 The input projections and the weights' gradient are large matrix products, and stay in torch.
-Arrays are time-major here, so that a step's rows lie together.
+Sequences do not depend on each other, so a large batch is shared out among threads.
 """
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,7 @@ from torch import Tensor
 _compiled = njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "arcp", "nsz"}
 )
+_WORK_A_THREAD = 250_000  # Values of the states. With fewer, a thread is not worth starting.
 
 
 @_compiled
@@ -38,67 +42,84 @@ def _sigmoid(x: Any) -> Any:
 
 
 @_compiled
-def _multiply(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
-    """out = rows @ matrix. For one row, BLAS's call costs more than the product."""
-    if len(rows) > 1:
-        np.dot(rows, matrix, out)
-        return
-    row, total = rows[0], out[0]
-    total[:] = 0
-    whole = len(row) - len(row) % 4
+def _add_product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
+    """out += rows @ matrix. BLAS would repack the matrix at each step, and start more threads."""
+    count, inner, outer = len(rows), len(matrix), matrix.shape[1]
+    whole = inner - inner % 4
     for i in range(0, whole, 4):
-        a, b, c, d = row[i], row[i + 1], row[i + 2], row[i + 3]
         p, q, r, s = matrix[i], matrix[i + 1], matrix[i + 2], matrix[i + 3]
-        for j in range(len(total)):
-            total[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
-    for i in range(whole, len(row)):
-        for j in range(len(total)):
-            total[j] += row[i] * matrix[i, j]
+        for m in range(0, count - 1, 2):
+            a, b, c, d = rows[m, i : i + 4]
+            e, f, g, h = rows[m + 1, i : i + 4]
+            one, two = out[m], out[m + 1]
+            for j in range(outer):
+                w, x, y, z = p[j], q[j], r[j], s[j]
+                one[j] += a * w + b * x + c * y + d * z
+                two[j] += e * w + f * x + g * y + h * z
+        if count % 2:
+            a, b, c, d = rows[-1, i : i + 4]
+            one = out[-1]
+            for j in range(outer):
+                one[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
+    for i in range(whole, inner):
+        for m in range(count):
+            for j in range(outer):
+                out[m, j] += rows[m, i] * matrix[i, j]
 
 
 @_compiled
 def _forward(
-    inputs: np.ndarray,
     weight_t: np.ndarray,
     bias: np.ndarray,
+    first: int,
+    start: np.ndarray,
+    inputs: np.ndarray,
     states: np.ndarray,
     gates: np.ndarray,
 ) -> None:
-    """Fill states[1:] (T + 1, B, H) from states[0], and gates (T, B, 2H) with n beside z."""
-    size = states.shape[2]
-    for t in range(len(inputs)):
-        _multiply(states[t], weight_t, gates[t])
-        for b in range(inputs.shape[1]):
-            x, n, z = inputs[t, b, :size], gates[t, b, :size], gates[t, b, size:]
-            input_gate, gate_bias = inputs[t, b, size:], bias[size:]
-            before, after = states[t, b], states[t + 1, b]
+    """From step `first` on, fill states (B, T, H), and gates (B, T, 2H) with n beside z."""
+    size = start.shape[1]
+    state, products = start.copy(), np.zeros((len(start), 2 * size), start.dtype)
+    for t in range(first, inputs.shape[1]):
+        _add_product(state, weight_t, products)
+        for b in range(len(start)):
+            v, gate, product = inputs[b, t], gates[b, t], products[b]
+            x, n, z, d, after = v[:size], gate[:size], gate[size:], state[b], states[b, t]
+            for j in range(2 * size):
+                gate[j] = product[j] + bias[j] + v[j]
+                product[j] = 0
             for j in range(size):
-                n[j] = _tanh(n[j] + bias[j] + x[j])
+                n[j] = _tanh(n[j])
             for j in range(size):
-                z[j] = _sigmoid(z[j] + gate_bias[j] + input_gate[j])
+                z[j] = _sigmoid(z[j])
             for j in range(size):
-                after[j] = before[j] + _sigmoid(x[j]) * z[j] * (n[j] - before[j])
+                after[j] = d[j] = d[j] + _sigmoid(x[j]) * z[j] * (n[j] - d[j])
 
 
 @_compiled
 def _backward(
-    d_states: np.ndarray,
-    inputs: np.ndarray,
     weight: np.ndarray,
+    first: int,
+    start: np.ndarray,
+    inputs: np.ndarray,
     states: np.ndarray,
     gates: np.ndarray,
+    d_states: np.ndarray,
+    carried: np.ndarray,
     d_inputs: np.ndarray,
     d_gates: np.ndarray,
-) -> np.ndarray:
-    """Fill the gradients of the inputs and of W d + b; return that of the starting state."""
-    size, one = states.shape[2], np.float32(1)
-    carried, through = np.zeros_like(states[0]), np.empty_like(states[0])
-    for t in range(len(inputs) - 1, -1, -1):
-        for b in range(inputs.shape[1]):
-            x, n, z = inputs[t, b, :size], gates[t, b, :size], gates[t, b, size:]
-            d_n, d_z = d_gates[t, b, :size], d_gates[t, b, size:]
-            d_x, d_input_gate = d_inputs[t, b, :size], d_inputs[t, b, size:]
-            before, d, d_own = states[t, b], carried[b], d_states[t, b]
+) -> None:
+    """Fill the gradients of the inputs and of W d + b. `carried` ends as that of `start`."""
+    size, one = start.shape[1], np.float32(1)
+    latest = np.empty((len(start), 2 * size), start.dtype)
+    for t in range(inputs.shape[1] - 1, first - 1, -1):
+        for b in range(len(start)):
+            x, n, z = inputs[b, t, :size], gates[b, t, :size], gates[b, t, size:]
+            d_gate, d_kept = latest[b], d_gates[b, t]
+            d_n, d_z = d_gate[:size], d_gate[size:]
+            d_x, d_input_gate = d_inputs[b, t, :size], d_inputs[b, t, size:]
+            before = states[b, t - 1] if t else start[b]
+            d, d_own = carried[b], d_states[b, t]
             for j in range(size):
                 d[j] += d_own[j]
             for j in range(size):
@@ -114,44 +135,59 @@ def _backward(
             for j in range(size):
                 d_x[j] = d_n[j] + d_z[j] * (one - d_x[j])
             for j in range(size):
-                d_z[j] *= one - z[j]
-            for j in range(size):
-                d_input_gate[j] = d_z[j]
-        _multiply(d_gates[t], weight, through)
-        carried += through
-    return carried
+                d_input_gate[j] = d_z[j] = d_z[j] * (one - z[j])
+            for j in range(2 * size):
+                d_kept[j] = d_gate[j]
+        _add_product(latest, weight, carried)
 
 
 def _arrays(*tensors: Tensor) -> list[np.ndarray]:
     return [tensor.detach().contiguous().numpy() for tensor in tensors]
 
 
+def _share_out(kernel: Callable[..., None], *batched: Tensor) -> None:
+    """Run `kernel` on parts of the batch, in as many threads as torch uses."""
+    arrays = _arrays(*batched)
+    count = min(torch.get_num_threads(), len(arrays[0]), arrays[2].size // _WORK_A_THREAD)
+    if count < 2:
+        return kernel(*arrays)
+    with ThreadPoolExecutor(count) as threads:
+        list(threads.map(kernel, *(np.array_split(array, count) for array in arrays)))
+
+
 class _Scan(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, start: Tensor) -> Tensor:
-        inputs = inputs.contiguous()
-        states, gates = inputs.new_empty(len(inputs) + 1, *start.shape), torch.empty_like(inputs)
-        states[0] = start
-        _forward(*_arrays(inputs, weight.T, bias, states, gates))
-        ctx.save_for_backward(inputs, weight, states, gates)
+    def forward(
+        ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, start: Tensor | None
+    ) -> Tensor:
+        size, ctx.first = weight.shape[1], int(start is None)
+        states, gates = inputs.new_empty(*inputs.shape[:2], size), inputs.new_empty(inputs.shape)
+        if start is None:
+            start = states[:, 0] = inputs[:, 0, :size].tanh()
+        kernel = partial(_forward, *_arrays(weight.T, bias), ctx.first)
+        _share_out(kernel, start, inputs, states, gates)
+        ctx.save_for_backward(weight, start, inputs, states, gates)
         return states
 
     @staticmethod
-    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, ...]:
-        inputs, weight, states, gates = ctx.saved_tensors
-        d_inputs, d_gates = torch.empty_like(inputs), torch.empty_like(gates)
-        d_start = _backward(
-            *_arrays(d_states[1:], inputs, weight, states, gates, d_inputs, d_gates)
-        )
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor | None, ...]:
+        weight, *saved = ctx.saved_tensors
+        start, _, states, gates = saved
+        d_inputs, d_gates = torch.empty_like(gates), torch.empty_like(gates)
+        d_start = start.new_zeros(start.shape)
+        kernel = partial(_backward, *_arrays(weight), ctx.first)
+        _share_out(kernel, *saved, d_states, d_start, d_inputs, d_gates)
+        opening = torch.zeros_like(d_gates[:, 0]) if ctx.first else d_gates[:, 0].clone()
+        # With each first step zeroed, one product pairs every other step with the state before it.
+        d_gates[:, 0] = 0
         rows = d_gates.flatten(0, 1)
-        d_weight = rows.T @ states[:-1].flatten(0, 1)
-        return d_inputs, d_weight, rows.sum(0), torch.from_numpy(d_start) + d_states[0]
+        d_weight = rows[1:].T @ states.flatten(0, 1)[:-1] + opening.T @ start
+        if ctx.first:
+            d_opening = (d_start + d_states[:, 0]) * (1 - start.square())
+            d_inputs[:, 0] = torch.cat([d_opening, torch.zeros_like(start)], dim=1)
+        return d_inputs, d_weight, rows.sum(0) + opening.sum(0), None if ctx.first else d_start
 
 
 def scan(projected: Tensor, weight: Tensor, bias: Tensor, state: Tensor | None) -> Tensor:
     """States (batch, steps, H) for projected inputs (batch, steps, 2H); see `CARU`."""
-    inputs = projected.transpose(0, 1)
-    if state is not None:
-        return _Scan.apply(inputs, weight, bias, state)[1:].transpose(0, 1)
-    first, rest = inputs.split([1, len(inputs) - 1])
-    return _Scan.apply(rest, weight, bias, first[0, :, : weight.shape[1]].tanh()).transpose(0, 1)
+    return _Scan.apply(projected, weight, bias, state)

@@ -42,6 +42,19 @@ def test_the_fused_scan_agrees_with_plain_torch(batch, steps, size, started, gai
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 
+def test_threads_change_no_result(monkeypatch):
+    torch.manual_seed(0)
+    layer, inputs = BiCARU(3, 6), torch.randn(7, 9, 3, requires_grad=True)
+    monkeypatch.setattr("gatcaru.nn.caru_scan._WORK_A_THREAD", 1)
+    results = []
+    for threads in (1, 3):
+        monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
+        output = layer(inputs)
+        gradients = torch.autograd.grad(output.sin().sum(), [inputs, *layer.parameters()])
+        results.append((output, *gradients))
+    torch.testing.assert_close(*results)
+
+
 def test_the_hand_derived_gradient():
     torch.manual_seed(0)
     inputs = torch.randn(2, 5, 3, dtype=torch.float64, requires_grad=True)
