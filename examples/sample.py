@@ -25,7 +25,7 @@ def make_sample(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as output:
         video = output.add_stream("libx264", FPS, {"preset": "veryfast"})
-        video.width, video.height = SIZE
+        video.codec_context.width, video.codec_context.height = SIZE
         audio = output.add_stream("aac", RATE, layout="mono")
         time_s = np.arange(SHOT_S * RATE) / RATE
         for shot, (photograph, note) in enumerate(zip(photographs, NOTES, strict=True)):

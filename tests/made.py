@@ -47,7 +47,7 @@ def write_video(path, frames, *, fps=25, sound=None, times_s=None):
     with av.open(f"file:{path}", "w") as output:
         options = {"preset": "veryfast", "x264-params": "scenecut=0:keyint=47:b-adapt=0"}
         video = output.add_stream("libx264", fps, options)
-        video.height, video.width = frames[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = frames[0].shape[:2]
         video.codec_context.time_base = tick = Fraction(1, 24000)
         audio = None if sound is None else output.add_stream("aac", RATE, layout="mono")
         for index, pixels in enumerate(frames):

@@ -66,7 +66,7 @@ def write_cut(
         tracks = [_picture_packets(video, develop, chain([first], frames))]
         if source.audio_index is not None:
             audio = output.add_stream("aac", _RATE, {"aac_coder": "fast"}, layout="stereo")
-            audio.bit_rate = 160_000
+            audio.codec_context.bit_rate = 160_000
             tracks.append(_sound_packets(audio, source, spans))
         if captions:
             text = output.add_stream("mov_text")
@@ -116,9 +116,9 @@ def _retimed(
 def _video_stream(output: OutputContainer, like: av.VideoFrame, frame_s: float) -> av.VideoStream:
     rate = Fraction(1 / frame_s).limit_denominator(1001)
     stream = output.add_stream("libx264", rate, dict(_X264))
-    stream.width, stream.height, stream.pix_fmt = like.width, like.height, "yuv420p"
-    stream.thread_type = "FRAME"
     codec = stream.codec_context
+    codec.width, codec.height, codec.pix_fmt = like.width, like.height, "yuv420p"
+    codec.thread_type = "FRAME"
     stream.time_base = codec.time_base = Fraction(1, _TICKS)
     codec.colorspace, codec.color_range = like.colorspace, like.color_range
     codec.color_primaries, codec.color_trc = like.color_primaries, like.color_trc

@@ -37,7 +37,7 @@ class FrameDecoder:
         self.damaged_s: list[float] = []
         """Times of frames that are damaged, or built on one that is."""
         self._tick_s = float(stream.time_base or 0)
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         # Otherwise the decoder paints over damage and says nothing.
         stream.codec_context.options = {"err_detect": "explode"}
 

@@ -93,9 +93,10 @@ def probe(path: Path, audio_track: int | None = None) -> Source:
             raise GatcaruError(f"{path}: has no picture that can be decoded. Name a video file.")
         video = max(pictures, key=_is_default)
         stated_s = _stated_duration(container, video)
-        check_limits(path, video.width * video.height, stated_s or 0)
+        codec = video.codec_context
+        check_limits(path, codec.width * codec.height, stated_s or 0)
         rate = video.guessed_rate or video.average_rate
-        aspect = video.sample_aspect_ratio or video.codec_context.sample_aspect_ratio
+        aspect = video.sample_aspect_ratio or codec.sample_aspect_ratio
         first = _first_frame(container, video, path)
         first_frame_s = timestamp_s(first, video) or 0.0
         return Source(
@@ -107,7 +108,7 @@ def probe(path: Path, audio_track: int | None = None) -> Source:
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
             stated_s=stated_s,
             pixel_aspect=float(aspect) if aspect else 1.0,
-            skippable=video.codec_context.name == "h264"
+            skippable=codec.name == "h264"
             and container.format.name != "avi"
             and not first.interlaced_frame,
         )

@@ -93,7 +93,7 @@ def test_a_cut_holds_chapters_and_captions_and_is_scaled_down(film, tmp_path):
             "Größe",
             "two",
         ]
-        assert container.streams.video[0].height == 46
+        assert container.streams.video[0].codec_context.height == 46
 
 
 @pytest.mark.parametrize(
