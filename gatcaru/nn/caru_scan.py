@@ -46,21 +46,21 @@ def _add_product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
     """out += rows @ matrix. BLAS would repack the matrix at each step, and start more threads."""
     count, inner, outer = len(rows), len(matrix), matrix.shape[1]
     whole = inner - inner % 4
-    for i in range(0, whole, 4):
-        p, q, r, s = matrix[i], matrix[i + 1], matrix[i + 2], matrix[i + 3]
+    for i in range(0, whole, 4):  # Two rows by four terms fill the registers. Slices would be slow.
         for m in range(0, count - 1, 2):
-            a, b, c, d = rows[m, i : i + 4]
-            e, f, g, h = rows[m + 1, i : i + 4]
-            one, two = out[m], out[m + 1]
+            n = m + 1
+            a, b, c, d = rows[m, i], rows[m, i + 1], rows[m, i + 2], rows[m, i + 3]
+            e, f, g, h = rows[n, i], rows[n, i + 1], rows[n, i + 2], rows[n, i + 3]
             for j in range(outer):
-                w, x, y, z = p[j], q[j], r[j], s[j]
-                one[j] += a * w + b * x + c * y + d * z
-                two[j] += e * w + f * x + g * y + h * z
+                w, x, y, z = matrix[i, j], matrix[i + 1, j], matrix[i + 2, j], matrix[i + 3, j]
+                out[m, j] += a * w + b * x + c * y + d * z
+                out[n, j] += e * w + f * x + g * y + h * z
         if count % 2:
-            a, b, c, d = rows[-1, i : i + 4]
-            one = out[-1]
+            n = count - 1
+            a, b, c, d = rows[n, i], rows[n, i + 1], rows[n, i + 2], rows[n, i + 3]
             for j in range(outer):
-                one[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
+                w, x, y, z = matrix[i, j], matrix[i + 1, j], matrix[i + 2, j], matrix[i + 3, j]
+                out[n, j] += a * w + b * x + c * y + d * z
     for i in range(whole, inner):
         for m in range(count):
             for j in range(outer):
