@@ -33,7 +33,7 @@ def test_an_unknown_key_suggests_the_right_one(word, meant):
 
 
 @pytest.mark.parametrize(
-    "word", ["seed", "seed=x", "head=lstm", "model.heads=5", "train.lr=.nan", "train=3", "seed=["]
+    "word", ["seed", "seed=x", "model.heads=5", "train.lr=.nan", "train=3", "seed=["]
 )
 def test_a_bad_value_is_refused(word):
     with pytest.raises(GatcaruError):

@@ -13,7 +13,7 @@ from gatcaru.config import Config, ConfigSource, differences, load_config
 from gatcaru.data.store import Store
 from gatcaru.errors import GatcaruError
 from gatcaru.files import exclusive, sweep, write_text
-from gatcaru.nn import Head
+from gatcaru.nn import HEADS, Head
 from gatcaru.progress import Progress, silent
 from gatcaru.training.examples import Example, examples_of, identities, without
 from gatcaru.training.loop import Session
@@ -81,6 +81,8 @@ def training_config(
 ) -> tuple[Config, Checkpoint | None]:
     """The settings, and the checkpoint to fine-tune, whose model is then the default."""
     settings = load_config(config, overrides)
+    if settings.head not in HEADS:
+        raise GatcaruError(f"There is no head {settings.head!r}. Use {', '.join(HEADS)}.")
     if settings.train.init is None:
         return settings, None
     init = Checkpoint.load(settings.train.init)

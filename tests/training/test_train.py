@@ -11,7 +11,7 @@ import gatcaru
 from gatcaru import GatcaruError
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.data.store import Store
-from gatcaru.nn import Head
+from gatcaru.nn import HEADS, Head, LinearHead
 from gatcaru.training.model import Model
 from gatcaru.training.objectives import reinforce, reward
 from tests import made
@@ -253,3 +253,11 @@ def test_cuda_agrees_with_the_cpu(run, store, film):
         for name in ("cpu", "cuda")
     )
     np.testing.assert_allclose(cuda, cpu, atol=0.1)
+
+
+def test_a_new_head_takes_one_entry_in_the_table(store, tmp_path, monkeypatch):
+    with pytest.raises(GatcaruError, match="no head 'mine'. Use gatcaru, caan, linear"):
+        gatcaru.train(store, tmp_path, overrides=["head=mine"])
+    monkeypatch.setitem(HEADS, "mine", LinearHead)
+    run = gatcaru.train(store, tmp_path, overrides=["head=Mine"])
+    assert gatcaru.evaluate(store, model=run)["kendall_tau"] > 0.3
