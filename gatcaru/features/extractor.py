@@ -55,7 +55,7 @@ class Extractor:
         motion, pieces = MotionMeter(), _SoundPieces(self.features.step_s)
         hears = self._hears and source.audio_index is not None
         worker = ThreadPoolExecutor(1)
-        pictures = _Batcher(worker, self._encode_pictures)
+        pictures = _Batcher(worker, lambda frames: self._backbone(frames))  # Loaded there.
         sounds = _Batcher(worker, self._encode_sounds)
 
         def see(time_s: float, glimpse: np.ndarray) -> None:
@@ -96,9 +96,6 @@ class Extractor:
         from gatcaru.features.backbones import load_backbone  # Imports torch.
 
         return load_backbone(self.features, self.device, self.precision)
-
-    def _encode_pictures(self, frames: np.ndarray) -> dict[str, np.ndarray]:
-        return self._backbone(frames)
 
     def _encode_sounds(self, pieces: np.ndarray) -> dict[str, np.ndarray]:
         from gatcaru.devices import pick_device

@@ -71,7 +71,8 @@ class Telling:
         inside = np.searchsorted(np.ravel(clips), np.mean(spans, axis=1)) % 2 == 1
         told = [span for span, kept in zip(spans, inside, strict=True) if kept or not clips]
         captions = dict(zip(told, self._captions(told), strict=True))
-        words = self._words(spans if self._lecture else joined(told))
+        stretches = joined(spans if self._lecture else told)
+        words = self._words(stretches)
         heard = dict(zip(spans, _share_out(words, spans), strict=True))
         scenes = []
         for span, kept in zip(spans, inside, strict=True):
@@ -93,7 +94,7 @@ class Telling:
         said = [
             line
             for line in sentences(words)
-            if self._lecture or any(a < line.end_s and line.start_s < b for a, b in joined(told))
+            if any(a < line.end_s and line.start_s < b for a, b in stretches)
         ]
         story = " ".join(list(dict.fromkeys(cue.text for cue in seen))[:12])
         with self._downloading():
