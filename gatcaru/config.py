@@ -142,7 +142,7 @@ class WordConfig(Section):
     patience: PositiveInt = 3
     """Stop after this many epochs without a lower validation loss."""
     batch_size: PositiveInt = 16
-    """Scenes in a batch, each with all its captions."""
+    """Scenes in a batch, each with up to five of its captions."""
     lr: PositiveFloat = 2e-3
     """AdamW's step."""
     distinct: NonNegativeFloat = 0.6
@@ -185,8 +185,8 @@ class Config(Section):
 
     seed: NonNegativeInt = 0
     """Seeds the weights, the order of videos and any split that is made."""
-    head: Annotated[Literal["gatcaru", "caan", "linear"], _ANY_CASE] = "gatcaru"
-    """The model that scores the steps."""
+    head: Annotated[str, _ANY_CASE] = "gatcaru"
+    """The model that scores the steps: `gatcaru`, `caan` or `linear`."""
     device: str = "auto"
     """`auto` takes CUDA or MPS where present; or any torch device."""
     precision: Precision = "auto"

@@ -10,11 +10,17 @@ _PLAUSIBLE = 1.5  # A caption whose loss is more times the best's is often ungra
 
 @torch.no_grad()
 def beam_search(
-    decoder: WordDecoder, memory: Tensor, mask: Tensor, beams: int, max_words: int
+    decoder: WordDecoder,
+    memory: Tensor,
+    mask: Tensor,
+    beams: int,
+    max_words: int,
+    lift: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
     """The likeliest captions (scenes, beams, words), padded, and their log-probabilities.
 
-    No caption is empty, holds an unknown word or repeats a pair of words.
+    No caption is empty, holds an unknown word or repeats a pair of words. `lift`
+    (scenes, words) is added to the decoder's logits.
     """
     scenes, device = len(memory), memory.device
     memory, mask = memory.repeat_interleave(beams, 0), mask.repeat_interleave(beams, 0)
@@ -22,10 +28,10 @@ def beam_search(
     totals = torch.full((scenes, beams), -torch.inf, device=device)
     totals[:, 0] = 0
     ended = torch.zeros(scenes * beams, dtype=torch.bool, device=device)
-    state = None
+    state, lifts = None, 0.0 if lift is None else lift.repeat_interleave(beams, 0)
     for length in range(max_words + 1):
         outputs, state = decoder.advance(words[:, -1:], memory, mask, state)
-        following = decoder.logits(outputs[:, 0]).float().log_softmax(-1)
+        following = (decoder.logits(outputs[:, 0]).float() + lifts).log_softmax(-1)
         following.scatter_(1, words[:, 1:] * (words[:, :-1] == words[:, -1:]), -torch.inf)
         following[:, [PAD, UNKNOWN] if length else [PAD, UNKNOWN, END]] = -torch.inf
         if length == max_words:
@@ -53,11 +59,12 @@ def rerank(
     captions: Tensor,
     totals: Tensor,
     distinct: float,
+    agreement: Tensor | float = 0.0,
 ) -> Tensor:
     """The best of each scene's captions, (scenes, words), by both directions' loss for a word.
 
     `distinct` takes off part of what a caption would score for an average scene, which favours
-    the caption that tells this scene from others.
+    the caption that tells this scene from others. `agreement` (scenes, beams) is `WordRidge`'s.
     """
     scenes, beams, _ = captions.shape
     flat = captions.flatten(0, 1)
@@ -67,6 +74,6 @@ def rerank(
     anywhere = -decoder(flat, *average).sum(1)
     lengths = (captions != PAD).sum(2) + 1
     own = (totals + backward.reshape(scenes, beams)) / 2 / lengths
-    scores = own - distinct * anywhere.reshape(scenes, beams) / lengths
+    scores = own - distinct * anywhere.reshape(scenes, beams) / lengths + agreement
     plausible = own >= _PLAUSIBLE * own.amax(1, keepdim=True)
     return captions[torch.arange(scenes), scores.where(plausible, -torch.inf).argmax(1)]

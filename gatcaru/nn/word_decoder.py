@@ -1,5 +1,7 @@
 """The Bi-CARU word decoder (Eq. 7)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -52,6 +54,11 @@ class WordDecoder(nn.Module):
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
         self.bias = nn.Parameter(torch.zeros(words))
         self.writers = nn.ModuleList([Writer(width, dropout), Writer(width, dropout)])
+
+    def gists(self, scenes: Sequence[Tensor]) -> Tensor:
+        """The standardised mean of each scene's steps (steps, input_size): (n, input_size)."""
+        means = torch.stack([steps.float().mean(0) for steps in scenes])
+        return (means.to(self.mean) - self.mean) * self.scale
 
     def read(self, steps: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Scenes (n, steps, input_size) to their memory (n, steps, width) and its mask."""

@@ -1,6 +1,6 @@
 """Learning the words, on an encoder that is held still so that the scores cannot suffer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +11,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from gatcaru.errors import GatcaruError
 from gatcaru.nn import Head, WordDecoder
+from gatcaru.nn.word_ridge import WordRidge
 from gatcaru.streams import steps_within
+from gatcaru.tensorfile import prefixed
 from gatcaru.training.examples import Example
 from gatcaru.training.loop import Session, Stage, run_stage
 from gatcaru.training.model import encode_scene, read_scenes
 from gatcaru.training.vocabulary import Vocabulary, choose_words
+from gatcaru.training.weights import to_arrays
 
 _CAPTIONS_A_SCENE = 5  # In one epoch. More would overfit the scenes before the words are learned.
 _LEAST_BATCHES = 40  # A small corpus is repeated within an epoch, to be learned at all.
@@ -34,8 +37,8 @@ def learn_words(
     session: Session,
     known: Sequence[str],
     weights: Mapping[str, np.ndarray],
-) -> tuple[WordDecoder, list[str], list[dict[str, Any]]]:
-    """A decoder, its words and its history. `known` and `weights` are one to fine-tune."""
+) -> tuple[dict[str, np.ndarray], list[str], list[dict[str, Any]]]:
+    """The weights, the words and the history. `known` and `weights` are a decoder to fine-tune."""
     config, team = head.config.words, session.team
     scenes, held = (_scenes(head, examples, session) for examples in (train, validation))
     words = choose_words((c for scene in scenes for c in scene.captions), config.min_count, known)
@@ -46,15 +49,17 @@ def learn_words(
     decoder = WordDecoder(scenes[0].steps.shape[1], len(vocabulary), config.width, config.dropout)
     _start(decoder, scenes, weights)
 
+    def numbered(captions: Iterable[str]) -> Tensor:
+        rows = [vocabulary.encode(caption)[: config.max_words] for caption in captions]
+        return pad_sequence([torch.tensor(row, dtype=torch.long) for row in rows], batch_first=True)
+
     def losses(decoder: WordDecoder, batch: Sequence[_Scene]) -> Tensor:
         """Each word's loss in both directions."""
         owners = torch.tensor([i for i, scene in enumerate(batch) for _ in scene.captions])
-        numbers = [vocabulary.encode(c)[: config.max_words] for s in batch for c in s.captions]
-        rows = [torch.tensor(row, dtype=torch.long) for row in numbers]
-        captions = pad_sequence(rows, batch_first=True).to(team.device)
+        captions = numbered(c for scene in batch for c in scene.captions).to(team.device)
         memory, mask = read_scenes(decoder, [scene.steps for scene in batch])
         ahead, back = (decoder(captions, memory[owners], mask[owners], way).sum() for way in (0, 1))
-        return (ahead + back) / (2 * sum(len(row) + 1 for row in numbers))
+        return (ahead + back) / (2 * (captions.count_nonzero() + len(captions)))
 
     def batches(rng: np.random.Generator) -> list[list[_Scene]]:
         repeats = -(-_LEAST_BATCHES * config.batch_size // len(scenes))
@@ -76,7 +81,12 @@ def learn_words(
     stage = Stage(
         "words", decoder, optimiser, batches, losses, validate, config.epochs, config.patience, 0.99
     )
-    return decoder, words, run_stage(stage, session)
+    history = run_stage(stage, session)
+    gists = decoder.gists([scene.steps for scene in scenes]).cpu()
+    ridge = WordRidge.fit(gists, [numbered(s.captions) for s in scenes], len(vocabulary))
+    arrays = prefixed("words/", to_arrays(decoder))
+    arrays |= prefixed("word_ridge/", {name: value.numpy() for name, value in vars(ridge).items()})
+    return {name: array.astype(np.float16) for name, array in arrays.items()}, words, history
 
 
 def _scenes(head: Head, examples: Sequence[Example], session: Session) -> list[_Scene]:

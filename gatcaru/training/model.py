@@ -13,6 +13,7 @@ from gatcaru.errors import SetupError
 from gatcaru.nn import HEADS, Head, WordDecoder
 from gatcaru.nn.batch import Window, collate
 from gatcaru.nn.beam_search import beam_search, rerank
+from gatcaru.nn.word_ridge import WordRidge
 from gatcaru.streams import Streams
 from gatcaru.training.scoring import score_windows
 from gatcaru.training.vocabulary import Vocabulary
@@ -69,15 +70,19 @@ class Model:
 
     def describe(self, scenes: Iterable[Streams]) -> list[str]:
         """The word decoder's caption for each scene."""
-        words = self.checkpoint.config.words
         encoded = [encode_scene(self.head, scene, self.device) for scene in scenes]
         vocabulary, captions = Vocabulary(self.checkpoint.vocabulary), []
         for start in range(0, len(encoded), _SCENES_AT_ONCE):
-            with torch.no_grad():
-                memory = read_scenes(self._decoder, encoded[start : start + _SCENES_AT_ONCE])
-            beams = beam_search(self._decoder, *memory, words.beams, words.max_words)
-            captions += rerank(self._decoder, *memory, *beams, words.distinct).tolist()
+            captions += self._write(encoded[start : start + _SCENES_AT_ONCE]).tolist()
         return [vocabulary.decode(caption) for caption in captions]
+
+    @torch.no_grad()
+    def _write(self, scenes: list[Tensor]) -> Tensor:
+        decoder, ridge, words = self._decoder, self._ridge, self.checkpoint.config.words
+        memory, lift = read_scenes(decoder, scenes), ridge.lift(decoder.gists(scenes))
+        beams, totals = beam_search(decoder, *memory, words.beams, words.max_words, lift)
+        agreement = ridge.agreement(lift, beams)
+        return rerank(decoder, *memory, beams, totals, words.distinct, agreement)
 
     @cached_property
     def _decoder(self) -> WordDecoder:
@@ -89,9 +94,18 @@ class Model:
         load_arrays(decoder, arrays)
         return decoder.to(self.device).eval()
 
+    @cached_property
+    def _ridge(self) -> WordRidge:
+        """A checkpoint may have none, which is a ridge of rank 0."""
+        size, words = len(self._decoder.mean), len(self._decoder.bias)
+        none = {"down": np.zeros((size, 0)), "up": np.zeros((0, words)), "rarity": np.zeros(words)}
+        arrays = part(self.checkpoint, "word_ridge/") or none
+        tensors = {name: torch.tensor(a).float().to(self.device) for name, a in arrays.items()}
+        return WordRidge(**tensors)
+
 
 def part(checkpoint: Checkpoint, prefix: str) -> dict[str, np.ndarray]:
-    """The weights of the `head/` or of the `words/`."""
+    """The weights of the `head/`, the `words/` or the `word_ridge/`."""
     weights = checkpoint.weights.items()
     return {name.removeprefix(prefix): array for name, array in weights if name.startswith(prefix)}
 

@@ -70,15 +70,14 @@ def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
     history = {}
     if scored[0]:
         history["scores"] = learn_scores(head, *scored, session)
-    # An earlier decoder read the encoder as it was, so it is kept only if that stays as it was.
-    vocabulary, words = (init.vocabulary, part(init, "words/")) if init else ([], {})
+    # An earlier decoder read the encoder as it was, so it is dropped unless it is trained on.
+    vocabulary: list[str] = []
+    words: dict[str, np.ndarray] = {}
     if captioned[0]:
-        decoder, vocabulary, history["words"] = learn_words(
-            head.eval(), *captioned, session, vocabulary, words
+        earlier = (init.vocabulary, part(init, "words/")) if init else ([], {})
+        words, vocabulary, history["words"] = learn_words(
+            head.eval(), *captioned, session, *earlier
         )
-        words = {name: array.astype(np.float16) for name, array in to_arrays(decoder).items()}
-    elif scored[0]:
-        vocabulary, words = [], {}
     return Checkpoint(
         config=config.model_copy(update={"features": features or config.features}),
         head=recipe.head.__qualname__ if recipe.head else config.head,
@@ -89,7 +88,7 @@ def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
         vocabulary=vocabulary,
         history=history,
         key=session.key,
-        weights=prefixed("head/", to_arrays(head)) | prefixed("words/", words),
+        weights=prefixed("head/", to_arrays(head)) | words,
     )
 
 

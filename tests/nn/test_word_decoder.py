@@ -1,10 +1,12 @@
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 
 from gatcaru.nn import WordDecoder
 from gatcaru.nn.beam_search import beam_search
+from gatcaru.nn.word_ridge import WordRidge
 
 
 @pytest.fixture
@@ -34,3 +36,16 @@ def test_a_wide_beam_finds_the_likeliest_caption_of_each_scene(decoder):
         best = max(chances, key=chances.get)
         assert tuple(word for word in captions[scene, 0].tolist() if word) == best
         assert totals[scene, 0].item() == pytest.approx(chances[best], abs=1e-4)
+
+
+def test_the_word_ridge_is_ridge_regression_on_weighted_bags_of_words():
+    torch.manual_seed(0)
+    gists, captions = torch.randn(9, 5), torch.randint(3, 20, (9, 2, 4))
+    has = np.eye(20)[captions].max(2)  # (scenes, captions, words)
+    bags = has * np.log(9 / has.max(1).sum(0).clip(1))
+    bags /= np.linalg.norm(bags, axis=2, keepdims=True)
+    x, y = gists.numpy() / gists.norm(dim=1, keepdim=True).numpy(), bags.mean(1) - bags.mean((0, 1))
+    expected = x @ x.T @ np.linalg.solve(x @ x.T + 0.5 * np.eye(9), y)  # The dual form.
+    cosines = np.einsum("scw,sw->sc", bags, expected) / np.linalg.norm(expected, axis=1)[:, None]
+    ridge = WordRidge.fit(gists, list(captions), 20)
+    np.testing.assert_allclose(ridge.agreement(ridge.lift(gists), captions), 3 * cosines, atol=1e-4)

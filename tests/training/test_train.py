@@ -256,7 +256,7 @@ def test_cuda_agrees_with_the_cpu(run, store, film):
 
 
 def test_a_new_head_takes_one_entry_in_the_table(store, tmp_path, monkeypatch):
-    with pytest.raises(GatcaruError, match="no head 'mine'. Use gatcaru, caan, linear"):
+    with pytest.raises(GatcaruError, match="Use gatcaru, caan, linear"):
         gatcaru.train(store, tmp_path, overrides=["head=mine"])
     monkeypatch.setitem(HEADS, "mine", LinearHead)
     run = gatcaru.train(store, tmp_path, overrides=["head=Mine"])
