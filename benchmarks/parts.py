@@ -20,7 +20,8 @@ from benchmarks.usual_pipeline import cubic_kts
 from gatcaru.config import FeatureConfig
 from gatcaru.data.labels import Highlight, Labels
 from gatcaru.data.store import Entry, Store
-from gatcaru.describe.vlm import VlmCaptioner
+from gatcaru.describe.image_text import ImageTextModel
+from gatcaru.describe.smolvlm import MODEL, load_tuned
 from gatcaru.features.backbones import load_backbone
 from gatcaru.jobs.frame_captions import scene_stills
 from gatcaru.media.scan import scan
@@ -71,7 +72,7 @@ def segmentation(data: Path, folder: Path) -> None:
 
 
 def short_clips(data: Path, folder: Path) -> None:
-    clips, features = sorted((data / "msrvtt/video").iterdir())[::5], FeatureConfig()
+    clips, features = sorted((data / "msrvtt/video").iterdir()), FeatureConfig()
     backbone, frames = load_backbone(features, "auto", "auto"), []  # type: ignore[var-annotated]
 
     def decode_and_encode() -> None:
@@ -98,20 +99,18 @@ def captioners(data: Path, folder: Path) -> None:
     from gatcaru.hub import fetch
     from gatcaru.training.model import Model
 
-    clips = sorted((data / "msrvtt/video").iterdir())[:8]
+    clips = sorted((data / "msrvtt/video").iterdir())[:32]
     stills = [next(scene_stills(clip, [(0, 10)])) for clip in clips]
-    vlm, model = VlmCaptioner("vlm", "auto"), Model(Checkpoint.load(), torch.device("cpu"))
-    scenes = [Extractor(FeatureConfig()).extract(probe(clip))[0] for clip in clips]
+    vlm, model = load_tuned("auto"), Model(Checkpoint.load(), torch.device("cpu"))
+    extractor = Extractor(FeatureConfig())
+    scenes = [extractor.extract(probe(clip))[0] for clip in clips]
     vlm_s = seconds(lambda: list(vlm.describe(stills))) / len(clips)
     versus("bicaru, a scene", seconds(lambda: model.describe(scenes), 3) / len(clips), "vlm", vlm_s)
-    vlm.processor, vlm.dtype = AutoProcessor.from_pretrained(fetch(vlm.name)), torch.float32
-    vlm.model.float()
-    versus(
-        "vlm, a scene",
-        vlm_s,
-        "the processor's defaults",
-        seconds(lambda: list(vlm.describe(stills[:1]))),
-    )
+    plain = ImageTextModel(MODEL, "auto")
+    plain.processor, plain.dtype = AutoProcessor.from_pretrained(fetch(MODEL)), torch.float32
+    plain.model.float()
+    plain_s = seconds(lambda: list(plain.describe(stills[:1])))
+    versus("vlm, a scene", vlm_s, "the processor's defaults", plain_s)
 
 
 def _made_store(path: Path, videos: int, duration_s: float, shapes: dict[str, list[int]]) -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import gatcaru
-from gatcaru.describe.vlm import SIDE, VlmCaptioner
+from gatcaru.describe.captioner import STILL_SIDE, load_captioner
 from gatcaru.media.picture import stills
 from gatcaru.media.source import probe
 from gatcaru.metrics.captions import recall_at_1
@@ -28,9 +28,9 @@ def main(folder: Path, length: str | None = None) -> None:
     for name in references:
         summary = summarizer.summarize(path := folder / "video" / f"{name}.mp4", length=length)
         texts.append(summary.text)
-        middles += stills(probe(path), [summary.video.duration_s / 2], SIDE)
+        middles += stills(probe(path), [summary.video.duration_s / 2], STILL_SIDE)
         print(name, summary.text, file=sys.stderr, flush=True)
-    single = list(VlmCaptioner("vlm", "auto").describe(middles))
+    single = list(load_captioner("vlm", "auto").describe(middles))
     for label, written in (("Text summary", texts), ("Middle frame", single)):
         recall = recall_at_1(written, list(references.values()), Embedder())
         print(f"{label}: R@1 {recall:.0f} on {len(written)} videos")

@@ -21,7 +21,7 @@ _LOOP_RATIO = 3.0  # Text that compresses this well is the model repeating itsel
 
 
 class Transcriber:
-    """`language` is a code or an English name; without it, Whisper hears which is spoken."""
+    """`language` is a `language_code`; without it, Whisper hears which is spoken."""
 
     def __init__(self, device: str, language: str | None = None) -> None:
         folder = fetch(MODEL)
@@ -33,7 +33,7 @@ class Transcriber:
             self.processor = WhisperProcessor.from_pretrained(folder)
             model = WhisperForConditionalGeneration.from_pretrained(folder, dtype=self.dtype)
         self.model = model.to(self.device).eval()
-        self.language = language and language_code(language)
+        self.language = language
 
     def transcribe(
         self, utterances: Sequence[Span], read: Callable[[Span], np.ndarray]
@@ -100,7 +100,8 @@ class Transcriber:
 
 def language_code(language: str) -> str:
     """Whisper's code for a language that is given by code or by name."""
-    from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+    with loading(MODEL, "a Whisper model"):
+        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
 
     name = regex.split(r"[-_]", language.strip().lower())[0]
     if name not in LANGUAGES and name not in TO_LANGUAGE_CODE:

@@ -8,6 +8,7 @@ import numpy as np
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.config import FeatureConfig, check_captioner
 from gatcaru.data.store import Store
+from gatcaru.describe.smolvlm import ADAPTER
 from gatcaru.devices import pick_device
 from gatcaru.errors import GatcaruError
 from gatcaru.jobs.train import StorePath
@@ -34,8 +35,8 @@ def evaluate(
 ) -> Report:
     """Measure a model, by default the shipped one, on a split of a store or on `all` of it.
 
-    Videos that trained the model are left out of the `test` split and of `all`. Captions are
-    measured with `captioner`; by default the model's own decoder, if it has one.
+    Videos that trained the model or the captioner are left out of the `test` split and of `all`.
+    Captions are measured with `captioner`; by default the model's own decoder, if it has one.
     """
     checkpoint, opened = Checkpoint.load(model), Store(store)
     if split not in ("train", "validation", "test", "all"):
@@ -53,9 +54,10 @@ def evaluate(
             f"{opened.path}: its {split} videos have no labels that this model can be measured by. "
             "Add --labels to `prepare`, or name a --captioner."
         )
-    seen = set(checkpoint.trained_on) if split in ("test", "all") else set()
-    rated = without(rated, seen)
-    described = without(described, seen) if captioner == "bicaru" else described
+    if split in ("test", "all"):
+        taught = {"bicaru": checkpoint.trained_on, "vlm": ADAPTER.header()["trained_on"]}
+        rated = without(rated, set(checkpoint.trained_on))
+        described = without(described, set(taught.get(captioner, ())))
     if not (rated or described):
         raise GatcaruError(
             f"{opened.path}: all of its {split} videos trained this model, so they cannot test it. "

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from gatcaru.describe.captioner import load_captioner
 from gatcaru.errors import GatcaruError
-from gatcaru.jobs.frame_captions import load_captioner, scene_stills
+from gatcaru.jobs.frame_captions import scene_stills
 from gatcaru.metrics.captions import caption_metrics, recall_at_1
 from gatcaru.metrics.scores import Metrics
 from gatcaru.progress import Progress

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gatcaru.data.labels import Caption
-from gatcaru.describe.vlm import SIDE, VlmCaptioner
+from gatcaru.describe.captioner import STILL_SIDE, load_captioner
 from gatcaru.jobs.watched import looks_of, watch
 from gatcaru.media.picture import stills
 from gatcaru.media.source import probe
@@ -18,7 +18,7 @@ from gatcaru.times import Span
 
 _PIECE_S = 20.0
 
-load_captioner = lru_cache(1)(VlmCaptioner)
+_loaded = lru_cache(1)(load_captioner)  # A worker loads it once, for all its videos.
 
 
 def scene_stills(video: Path, spans: Sequence[Span]) -> Iterator[np.ndarray]:
@@ -27,7 +27,7 @@ def scene_stills(video: Path, spans: Sequence[Span]) -> Iterator[np.ndarray]:
     watched = watch(source)
     times_s = [best_still(watched.trace, watched.murky, span) for span in spans]
     ordered = sorted(set(times_s))
-    pictures = dict(zip(ordered, stills(source, ordered, SIDE), strict=True))
+    pictures = dict(zip(ordered, stills(source, ordered, STILL_SIDE), strict=True))
     return (pictures[time_s] for time_s in times_s)
 
 
@@ -40,7 +40,7 @@ def distil_captions(
     spans = pieces(watched.scene_edges(looks_of(streams), streams.edges_s), _PIECE_S)
     times_s = {span: best_still(watched.trace, watched.murky, span) for span in spans}
     times_s = {span: t for span, t in times_s.items() if not is_black(watched.trace, t)}
-    written = load_captioner(captioner, device).describe(stills(source, [*times_s.values()], SIDE))
+    written = _loaded(captioner, device).describe(stills(source, [*times_s.values()], STILL_SIDE))
     return tuple(
         Caption(text, *span, model_labelled=True)
         for span, text in zip(times_s, written, strict=True)

@@ -1,11 +1,12 @@
 """Filling in an analysis's words: captions and speech, only where they are asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gatcaru.describe.captioner import STILL_SIDE, Captioner, load_captioner
 from gatcaru.jobs.analyser import Analyser
 from gatcaru.jobs.analysis import Analysis
 from gatcaru.media.picture import stills
@@ -17,10 +18,7 @@ from gatcaru.streams import steps_within
 from gatcaru.times import Cue, Span
 
 if TYPE_CHECKING:
-    from gatcaru.describe.vlm import VlmCaptioner
     from gatcaru.describe.whisper import Transcriber
-
-STILL_SIDE = 512
 
 _BLACK = "The screen is black."  # A captioner would invent something.
 
@@ -30,6 +28,10 @@ class Narrator:
 
     def __init__(self, analyser: Analyser, captioner: str, language: str | None) -> None:
         self.analyser, self.captioner, self.language = analyser, captioner, language
+        if language:
+            from gatcaru.describe.whisper import language_code
+
+            self.language = language_code(language)
 
     def captions(
         self, source: Source, analysis: Analysis, spans: Sequence[Span], progress: Progress
@@ -49,11 +51,15 @@ class Narrator:
             times_s.append(times_s[-1] if same else time_s)
         keys = {t: f"{self.captioner}@{t}" for t in times_s if not is_black(analysis.trace, t)}
         if missing := [time_s for time_s, key in keys.items() if key not in analysis.captions]:
-            written = self._vlm.describe(stills(source, missing, STILL_SIDE))
-            progress("Describing", 0, len(missing))
-            for done, (time_s, caption) in enumerate(zip(missing, written, strict=True), 1):
+
+            def shown() -> Iterator[np.ndarray]:  # Looking takes the time; words come in batches.
+                for done, still in enumerate(stills(source, missing, STILL_SIDE)):
+                    progress("Describing", done, len(missing))
+                    yield still
+
+            for time_s, caption in zip(missing, self._vlm.describe(shown()), strict=True):
                 analysis.captions[keys[time_s]] = caption
-                progress("Describing", done, len(missing))
+            progress("Describing", len(missing), len(missing))
         return [(analysis.captions[keys[t]] or None) if t in keys else _BLACK for t in times_s]
 
     def transcript(
@@ -78,10 +84,8 @@ class Narrator:
         return [word for key in keys.values() for word in analysis.transcripts[key]]
 
     @cached_property
-    def _vlm(self) -> "VlmCaptioner":
-        from gatcaru.describe.vlm import VlmCaptioner
-
-        return VlmCaptioner(self.captioner, self.analyser.device)
+    def _vlm(self) -> Captioner:
+        return load_captioner(self.captioner, self.analyser.device)
 
     @cached_property
     def _whisper(self) -> "Transcriber":

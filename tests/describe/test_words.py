@@ -8,8 +8,8 @@ from skimage import data as photographs
 
 import gatcaru
 from gatcaru.data.store import Store
+from gatcaru.describe.image_text import letterbox
 from gatcaru.describe.tidy import tidy
-from gatcaru.describe.vlm import letterbox
 from gatcaru.describe.voice import VoiceDetector
 from gatcaru.media.sound import read_sound
 from gatcaru.words import split_words
@@ -174,3 +174,20 @@ def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(listener, tm
         assert (
             not 0 < middle < len(sound) or np.abs(sound[middle - 1000 : middle + 1000]).max() < 0.05
         )
+
+
+@pytest.mark.needs("espeak-ng", "ffmpeg")
+def test_speech_keeps_its_language_and_a_language_picks_its_subtitles(listener, tmp_path):
+    said = made.speak(
+        "Buongiorno a tutti. Oggi andiamo al mare con tutta la famiglia.", tmp_path, "it"
+    )
+    sound = np.pad(said, made.RATE)
+    frames = [made.picture(0)] * (len(sound) * 5 // made.RATE)
+    video = made.write_video(tmp_path / "talk.mp4", frames, fps=5, sound=sound)
+    italian = gatcaru.Summarizer(captioner="none", language="Italian")
+    assert all("tutta la famiglia" in heard(one.caption(video)) for one in (listener, italian))
+    for code, line in (("en", "hello"), ("it", "ciao")):
+        (tmp_path / f"talk.{code}.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n")
+    assert heard(italian.caption(video)) == "ciao"
+    with pytest.raises(gatcaru.GatcaruError, match="no language 'Elvish'"):
+        gatcaru.Summarizer(language="Elvish")

@@ -1,4 +1,4 @@
-"""Captions from a pretrained image-text model."""
+"""Captions from any image-text model that a user names, through its own processor."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -8,13 +8,10 @@ import numpy as np
 import torch
 from PIL import Image, ImageOps
 
+from gatcaru.describe.captioner import STILL_SIDE
 from gatcaru.describe.tidy import tidy
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.hub import fetch, loading
-
-MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
-SIDE = 512
-"""The default model writes nonsense about smaller pictures."""
 
 QUESTION = "What is happening? Answer in under ten words."
 OPENING = "In this video,"
@@ -24,11 +21,11 @@ _BATCH = 8
 _MAX_TOKENS = 20
 
 
-class VlmCaptioner:
-    """`name` is `vlm` for the default, or any image-text model that transformers can load."""
+class ImageTextModel:
+    """`name` is a Hugging Face name or a local folder."""
 
     def __init__(self, name: str, device: str) -> None:
-        self.name = MODEL if name == "vlm" else name
+        self.name = name
         self.device = pick_device(device)
         self.dtype = fast_dtype(self.device)
         folder = fetch(self.name)
@@ -95,4 +92,4 @@ class VlmCaptioner:
 
 def letterbox(still: np.ndarray) -> Image.Image:
     """Pad to a square, which processors would otherwise reach by stretching."""
-    return ImageOps.pad(Image.fromarray(still), (SIDE, SIDE))
+    return ImageOps.pad(Image.fromarray(still), (STILL_SIDE, STILL_SIDE))

@@ -1,0 +1,24 @@
+"""Choosing a pretrained captioner, without importing torch until one is needed."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+import numpy as np
+
+STILL_SIDE = 512
+"""The longer side of the frames that a captioner is given."""
+
+
+class Captioner(Protocol):
+    """Describes single frames."""
+
+    def describe(self, stills: Iterable[np.ndarray]) -> Iterator[str]:
+        """One sentence for each RGB picture."""
+
+
+def load_captioner(name: str, device: str) -> Captioner:
+    """`name` is `vlm` for the default, or any image-text model that transformers can load."""
+    from gatcaru.describe.image_text import ImageTextModel
+    from gatcaru.describe.smolvlm import load_tuned
+
+    return load_tuned(device) if name == "vlm" else ImageTextModel(name, device)

@@ -1,0 +1,103 @@
+"""The default captioner: SmolVLM2, with a small picture, a trained adapter and guidance."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gatcaru.checkpoint import SHIPPED
+from gatcaru.describe.glance import glance
+from gatcaru.describe.tidy import tidy
+from gatcaru.devices import fast_dtype, pick_device
+from gatcaru.hub import fetch, loading
+from gatcaru.tensorfile import TensorFile
+
+MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+ADAPTER = TensorFile(SHIPPED / "captioner.safetensors", "Install gatcaru again.")
+
+# The model's chat template, filled in. The answer is begun for it, or it would ramble.
+_REQUEST = "What is happening?<end_of_utterance>\nAssistant: In this video,"
+_BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
+_AFTER = f"<fake_token_around_image>{_REQUEST}"
+BLIND = f"<|im_start|>User: {_REQUEST}"
+
+_GUIDANCE = 1.5  # Favours the words that the picture makes likelier than they are without it.
+_BATCH = 32
+_MAX_TOKENS = 18
+
+
+class SmolVlm:
+    """The pretrained model, not yet adapted."""
+
+    def __init__(self, device: str) -> None:
+        self.device = pick_device(device)
+        folder = fetch(MODEL)
+        with loading(MODEL, "an image-text model"):
+            from transformers import PreTrainedTokenizerFast, SmolVLMForConditionalGeneration
+
+            self.tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"))
+            model = SmolVLMForConditionalGeneration.from_pretrained(
+                folder, dtype=fast_dtype(self.device)
+            )
+        self.model = model.to(self.device).eval().requires_grad_(False)
+        self.language = model.model.text_model
+
+    def adapt(self, adapter: Mapping[str, Tensor]) -> None:
+        """Add a low-rank term, `NAME/up` times `NAME/down`, to each layer that is named.
+
+        It is not merged into the weights, where 16 bits would round most of it away.
+        """
+        for name, layer in self.language.named_modules():
+            if f"{name}/up" in adapter:
+                down, up = (adapter[f"{name}/{end}"].to(layer.weight) for end in ("down", "up"))
+                layer.register_forward_hook(partial(_add_term, down, up))
+
+    def tokens(self, text: str) -> Tensor:
+        """The numbers of a text's tokens."""
+        numbers = self.tokenizer.encode(text, add_special_tokens=False)
+        return torch.tensor(numbers, device=self.device)
+
+    @torch.no_grad()
+    def prompt(self, still: np.ndarray) -> Tensor:
+        """The embedded request (tokens, width) to describe an RGB picture."""
+        parts = self.model.model
+        before, after = (self.language.embed_tokens(self.tokens(t)) for t in (_BEFORE, _AFTER))
+        return torch.cat([before, parts.connector(glance(parts.vision_model, still))[0], after])
+
+    def describe(self, stills: Iterable[np.ndarray]) -> Iterator[str]:
+        """One sentence for each RGB picture."""
+        prompts = map(self.prompt, stills)
+        while batch := list(islice(prompts, _BATCH)):
+            yield from self.answer(torch.stack(batch))
+
+    @torch.inference_mode()
+    def answer(self, prompts: Tensor) -> list[str]:
+        """One sentence for each of the prompts (n, tokens, width)."""
+        ends = self.tokens(".<end_of_utterance>").tolist()
+        rows = self.model.generate(
+            inputs_embeds=prompts,
+            attention_mask=prompts.new_ones(prompts.shape[:2], dtype=torch.long),
+            negative_prompt_ids=self.tokens(BLIND).expand(len(prompts), -1),
+            guidance_scale=_GUIDANCE,
+            max_new_tokens=_MAX_TOKENS,
+            eos_token_id=ends,
+            pad_token_id=ends[-1],
+        ).tolist()
+        return [
+            tidy(self.tokenizer.decode(row, skip_special_tokens=True), finished=row[-1] in ends)
+            for row in rows
+        ]
+
+
+def load_tuned(device: str) -> SmolVlm:
+    """The model with the shipped adapter."""
+    captioner = SmolVlm(device)
+    captioner.adapt({name: torch.tensor(array) for name, array in ADAPTER.read().items()})
+    return captioner
+
+
+def _add_term(down: Tensor, up: Tensor, _: nn.Module, inputs: tuple[Tensor], y: Tensor) -> Tensor:
+    return y + inputs[0] @ down.T @ up.T
