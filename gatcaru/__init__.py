@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from gatcaru.jobs.export_store import export_store as export_store
     from gatcaru.jobs.prepare import prepare as prepare
     from gatcaru.jobs.render import render as render
+    from gatcaru.jobs.save import Summary as Summary
     from gatcaru.jobs.summarize import Summarizer as Summarizer
     from gatcaru.jobs.summarize import caption as caption
     from gatcaru.jobs.summarize import summarize as summarize
     from gatcaru.jobs.train import train as train
-    from gatcaru.summary import Summary as Summary
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Config": "config",
     "GatcaruError": "errors",
     "Summarizer": "jobs.summarize",
-    "Summary": "summary",
+    "Summary": "jobs.save",
     "caption": "jobs.summarize",
     "compare": "jobs.compare",
     "crossval": "jobs.crossval",

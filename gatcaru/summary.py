@@ -3,7 +3,7 @@
 import json
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     BaseModel,
@@ -63,8 +63,8 @@ class Scores(_Part):
     values: list[float]
 
 
-class Summary(_Part):
-    """Scenes tile the video. If none is selected, as after `caption`, there is no cut."""
+class Record(_Part):
+    """A summary's content. Scenes tile the video. If none is selected, there is no cut."""
 
     format: int = FORMAT
     video: Video
@@ -124,22 +124,13 @@ class Summary(_Part):
             for number, (scene, span) in enumerate(self.playlist(), 1)
         ]
 
-    def save(self, directory: str | Path = "summaries", **options: Any) -> Path:
-        """Write the results into the video's own folder under `directory`, and return that.
-
-        `export` names further formats, and `resolution` limits the cut's.
-        """
-        from gatcaru.jobs.save import save  # The one upward import, for the caller's ease.
-
-        return save(self, directory, **options)
-
     def to_json(self) -> str:
         """The text of `summary.json`."""
         text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False) + "\n"
         return text.encode(errors="backslashreplace").decode()  # A name that is not Unicode.
 
     @classmethod
-    def load(cls, path: str | Path) -> "Summary":
+    def load(cls, path: str | Path) -> Self:
         """Read a `summary.json`, which a user may have edited."""
         try:
             values = json.loads(read_text(Path(path)))

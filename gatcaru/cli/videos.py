@@ -12,7 +12,7 @@ from gatcaru.cli.console import console, show
 from gatcaru.times import clock
 
 if TYPE_CHECKING:
-    from gatcaru.summary import Summary
+    from gatcaru.jobs.save import Summary
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 

@@ -9,14 +9,14 @@ import numpy as np
 from gatcaru.media.picture import stills
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress
-from gatcaru.summary import Summary
+from gatcaru.summary import Record
 
 
 @dataclass(frozen=True)
 class Job:
     """`home` is as deep as the folder where the files will end up, for relative links."""
 
-    summary: Summary
+    summary: Record
     source: Source
     home: Path
     resolution: int

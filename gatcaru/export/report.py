@@ -15,7 +15,7 @@ from gatcaru.export.job import Job
 from gatcaru.export.keyframes import encode_image
 from gatcaru.files import write_text
 from gatcaru.streams import even_edges, resample
-from gatcaru.summary import Summary
+from gatcaru.summary import Record
 from gatcaru.times import clock
 
 _THUMBNAIL_SIDE = 400
@@ -52,7 +52,7 @@ def write_report(job: Job, folder: Path) -> None:
     write_text(folder / "report.html", page)
 
 
-def index_page(summaries: Mapping[str, Summary]) -> str:
+def index_page(summaries: Mapping[str, Record]) -> str:
     """A page that links to each folder's report. Its last line shows whether it was edited."""
     rows = [
         {
@@ -93,7 +93,7 @@ def _link(video: Path, folder: Path) -> str:
     return quote(os.fsencode(Path(os.path.relpath(video, folder)).as_posix()))
 
 
-def _curve(summary: Summary) -> str:
+def _curve(summary: Record) -> str:
     """Points of an SVG polygon, in seconds across and 0 to 100 down."""
     values, duration_s = np.array(summary.scores.values or [0.0]), summary.video.duration_s
     edges_s = even_edges(duration_s, max(summary.scores.step_s, duration_s / _CURVE_POINTS))

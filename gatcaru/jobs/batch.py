@@ -11,9 +11,9 @@ from gatcaru.export import check_formats
 from gatcaru.export.report import index_page, is_own_index
 from gatcaru.files import digest, fingerprint, write_text
 from gatcaru.jobs.results import folder_for, is_finished
+from gatcaru.jobs.save import Summary
 from gatcaru.jobs.summarize import Summarizer
 from gatcaru.media.source import check_file
-from gatcaru.summary import Summary
 
 logger = logging.getLogger(__name__)
 

@@ -8,9 +8,8 @@ from gatcaru.errors import GatcaruError
 from gatcaru.export import check_formats
 from gatcaru.files import fingerprint
 from gatcaru.jobs.results import Receipt
-from gatcaru.jobs.save import make_job, write_results
+from gatcaru.jobs.save import Summary, make_job, write_results
 from gatcaru.progress import Progress, silent
-from gatcaru.summary import Summary
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
-"""Writing a summary's files: all of them or, after a failure, none."""
+"""A summary that writes its files: all of them or, after a failure, none."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,25 +11,30 @@ from gatcaru.files import PARTIAL_SUFFIX, exclusive, fingerprint, sweep, write_t
 from gatcaru.jobs.results import Receipt, commit, folder_for
 from gatcaru.media.source import probe
 from gatcaru.progress import Progress, silent
-from gatcaru.summary import Summary
+from gatcaru.summary import Record
 
 
-def save(
-    summary: Summary,
-    directory: str | Path,
-    *,
-    export: str | Iterable[str] = (),
-    resolution: int = 1080,
-    request: str | None = None,
-    progress: Progress = silent,
-) -> Path:
-    """See `Summary.save`. `request` is recorded, so that a later run knows it to be finished."""
-    parent, video = Path(directory), Path(summary.video.path)
-    job = make_job(summary, video, parent / video.stem, resolution, progress)
-    mark = fingerprint(video)
-    return write_results(
-        job, lambda: folder_for(parent, video, mark), check_formats(export), request, with_json=True
-    )
+class Summary(Record):
+    """The result for one video."""
+
+    def save(
+        self,
+        directory: str | Path = "summaries",
+        *,
+        export: str | Iterable[str] = (),
+        resolution: int = 1080,
+        request: str | None = None,
+        progress: Progress = silent,
+    ) -> Path:
+        """Write the results into the video's own folder under `directory`, and return that.
+
+        `export` names further formats, and `resolution` limits the cut's. `request` is recorded,
+        so that a later run knows it to be finished.
+        """
+        parent, video = Path(directory), Path(self.video.path)
+        job = make_job(self, video, parent / video.stem, resolution, progress)
+        find_folder = partial(folder_for, parent, video, fingerprint(video))
+        return write_results(job, find_folder, check_formats(export), request, with_json=True)
 
 
 def make_job(

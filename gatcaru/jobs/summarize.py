@@ -14,12 +14,12 @@ from gatcaru.files import digest, stamp
 from gatcaru.jobs.analyser import Analyser
 from gatcaru.jobs.analysis import Analysis
 from gatcaru.jobs.narrator import Narrator
+from gatcaru.jobs.save import Summary
 from gatcaru.jobs.telling import Telling
 from gatcaru.media.source import probe
 from gatcaru.media.subtitles import read_subtitles, subtitle_file
 from gatcaru.progress import Progress, silent
 from gatcaru.scenes.length import Length
-from gatcaru.summary import Summary
 from gatcaru.text.embedding import Embedder
 
 if TYPE_CHECKING:

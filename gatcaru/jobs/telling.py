@@ -14,13 +14,14 @@ from gatcaru.errors import DownloadError
 from gatcaru.files import fingerprint
 from gatcaru.jobs.analysis import Analysis
 from gatcaru.jobs.narrator import Narrator
+from gatcaru.jobs.save import Summary
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress
 from gatcaru.scenes.boundaries import pieces
 from gatcaru.scenes.select import select_clips, select_moments
 from gatcaru.scenes.speech_scenes import is_lecture, sentence_spans
 from gatcaru.scenes.stills import best_still
-from gatcaru.summary import Scene, Scores, Summary, Video
+from gatcaru.summary import Scene, Scores, Video
 from gatcaru.text.coverage import cover
 from gatcaru.text.embedding import Embed
 from gatcaru.text.query import relevance
