@@ -22,13 +22,14 @@ from tests.jobs.test_summarize import QUICK, check
 
 # The command line, which signals itself just before its nth file is renamed into place.
 DYING = """
-import os, sys
-signal, left = int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
+number, left = int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
 def hook(event, arguments):
     if event == "os.rename" and "__pycache__" not in str(arguments[1]):
         left[0] -= 1
         if left[0] == 0:
-            os.kill(os.getpid(), signal)
+            os.kill(os.getpid(), number)
 sys.addaudithook(hook)
 from gatcaru.cli import main
 main()

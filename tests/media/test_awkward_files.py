@@ -50,7 +50,8 @@ def check_cut(path, folder, spans=((0.52, 3.0), (5.4, 8.0), (10.0, 12.0)), **opt
     assert made.beeps_s(made.sound_of(folder / "cut.mp4")) == pytest.approx(flashes_s, abs=0.045)
     with av.open(folder / "cut.mp4") as container:
         video, audio = container.streams.video[0], container.streams.audio[0]
-        assert (video.codec.name, video.format.name, audio.codec.name) == ("h264", "yuv420p", "aac")
+        picture, sound = video.codec_context, audio.codec_context
+        assert (picture.name, picture.format.name, sound.name) == ("h264", "yuv420p", "aac")
         assert float(video.duration * video.time_base) == pytest.approx(7.08, abs=0.005)
 
 
