@@ -49,9 +49,9 @@ class Discriminator(nn.Module):
         self.verdict = nn.Linear(hidden, 1)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """(batch, steps, size) to the logit of "original" (batch,) and the last hidden state."""
-        state = self.lstm(x)[0][:, -1]
-        return self.verdict(state).squeeze(-1), state
+        """(batch, steps, size) to the logit of "original" (batch,) and every step's state."""
+        states = self.lstm(x)[0]
+        return self.verdict(states[:, -1]).squeeze(-1), states
 
 
 class Caan(Head):
@@ -89,7 +89,7 @@ class Caan(Head):
             "adversarial": F.logsigmoid(-logit[0]),  # Eq. 7
         }
         if caan.reconstruction_loss:
-            terms["reconstruction"] = (states[0].detach() - state[0]).norm()  # Eq. 8
+            terms["reconstruction"] = (states[0].detach() - state[0]).norm(dim=1).mean()  # Eq. 8
         if caan.sparsity_loss:
             terms["sparsity"] = (scores.mean() - caan.sparsity).abs()  # Eq. 9
         if caan.supervised and target is not None:

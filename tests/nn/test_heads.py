@@ -65,7 +65,7 @@ def test_each_of_caans_losses_reaches_only_its_own_network():
     expected = {
         "discriminator": -real.sigmoid().log()[0] - (1 - fake.sigmoid()).log()[0],
         "adversarial": (1 - fake.sigmoid()).log()[0],
-        "reconstruction": (state - other).square().sum().sqrt(),
+        "reconstruction": (state - other).square().sum(2).sqrt().mean(),
         "sparsity": (scores.mean() - 0.3).abs(),
         "supervised": (scores[0] - target).square().mean(),
     }
@@ -88,3 +88,13 @@ def test_each_ablation_of_caan_changes_its_loss(ablation):
         caan = Caan({"x": (6,)}, load_config(None, SMALL + settings))
         losses.append(caan.loss(collate([window(9, {"x": (6,)})], {"x": (6,)}, CPU)).item())
     assert np.isfinite(losses).all() and losses[0] != losses[1]
+
+
+def test_caans_reconstruction_reaches_every_step_and_not_only_the_ending():
+    torch.manual_seed(0)
+    head = Caan({"look": [32]}, load_config(None, ["caan.hidden=16", "caan.width=2"]))
+    scores = []
+    head.generator.register_forward_hook(lambda module, inputs, output: scores.append(output))
+    loss = head.terms(torch.rand(1, 100, 32), None)["reconstruction"]
+    pull = torch.autograd.grad(loss, scores)[0][0].abs()
+    assert pull[:50].sum() > 0.4 * pull.sum()
