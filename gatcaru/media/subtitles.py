@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 import av
+import langcodes
 from av.container import InputContainer
 from av.stream import Disposition
 
@@ -18,6 +19,7 @@ from gatcaru.times import Cue
 _SUFFIXES = (".vtt", ".srt", ".ass", ".ssa")
 _FORMATS = "webvtt,srt,ass"
 _TEXT_CODECS = ("mov_text", "subrip", "srt", "webvtt", "ass", "ssa", "text")
+_FITTING, _UNNAMED, _FOREIGN = range(3)
 
 
 def subtitle_file(video: Path, language: str | None = None) -> Path | None:
@@ -26,10 +28,8 @@ def subtitle_file(video: Path, language: str | None = None) -> Path | None:
     found = []
     for path in video.parent.glob("*.[sSvVaA][rRtTsS][tTsSaA]"):
         if path.suffix.lower() in _SUFFIXES and (match := name.fullmatch(path.stem)):
-            code = (match[1] or "").lower()
-            if not (language and code) or code == language:
-                found.append((code != (language or ""), path))
-    return min(found)[1] if found else None
+            found.append((_mismatch(match[1], language), bool(match[1]), path))
+    return min(found)[-1] if found and min(found)[0] < _FOREIGN else None
 
 
 def read_subtitles(source: Source, language: str | None = None) -> list[Cue]:
@@ -37,29 +37,42 @@ def read_subtitles(source: Source, language: str | None = None) -> list[Cue]:
     path = subtitle_file(source.path, language)
     if path is None or not path.stat().st_size:
         with open_container(source.path) as container, suppress(av.FFmpegError):
-            return _read_track(container, source.origin_s)
+            return _read_track(container, source.origin_s, language)
         return []  # A broken track is no reason to fail, since the sound can be transcribed.
     text = BytesIO(read_text(path).replace("\0", "").encode())  # With one kind of line ending.
     try:
         with av.open(text, "r", container_options=only_formats(_FORMATS)) as container:
-            return _read_track(container, 0)
+            return _read_track(container, 0, None)
     except av.FFmpegError as error:
         raise GatcaruError(
             f"{path}: is not SRT, WebVTT or ASS. Mend it, move it away, or pass --no-speech."
         ) from error
 
 
-def _read_track(container: InputContainer, origin_s: float) -> list[Cue]:
+def _mismatch(tag: str | None, language: str | None) -> int:
+    """How badly subtitles tagged `de`, `deu`, `ger` or nothing suit the language asked for."""
+    if not language:
+        return _FITTING
+    if not (named := tag and langcodes.tag_is_valid(tag) and langcodes.get(tag).language):
+        return _UNNAMED
+    return _FITTING if langcodes.tag_distance(language, named) <= 1 else _FOREIGN  # 1: no and nb.
+
+
+def _read_track(container: InputContainer, origin_s: float, language: str | None) -> list[Cue]:
     tracks = [
         track
         for track in container.streams.subtitles
         if track.codec_context
         and track.codec_context.name in _TEXT_CODECS
         and not track.disposition & Disposition.forced  # These hold a few lines only.
+        and _mismatch(track.language, language) < _FOREIGN
     ]
     if not tracks:
         return []
-    track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
+    track = min(
+        tracks,
+        key=lambda t: (_mismatch(t.language, language), not t.disposition & Disposition.default),
+    )
     cues: list[Cue] = []
     before: list[str] = []
     for packet in packets_of(container, track):

@@ -112,3 +112,20 @@ def test_a_subtitle_file_beside_the_video(name, text, film, tmp_path):
     (tmp_path / "talk2.srt").write_text("not this one")
     (tmp_path / name).write_bytes(text.encode())
     assert read_subtitles(probe(video)) == [Cue(1.0, 2.5, "Salt & pepper")]
+
+
+@pytest.mark.needs("ffmpeg")
+def test_a_language_chooses_among_tracks_and_files(film, tmp_path):
+    inputs, tags = [], []
+    for number, code in enumerate(("eng", "ger")):
+        (path := tmp_path / f"{code}.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{code}\n")
+        inputs += ["-i", path]
+        tags += ["-map", number + 1, f"-metadata:s:s:{number}", f"language={code}"]
+    made.ffmpeg("-i", film, *inputs, "-map", "0:v", *tags, "-c", "copy", tmp_path / "talk.mkv")
+
+    def said(language):
+        return [cue.text for cue in read_subtitles(probe(tmp_path / "talk.mkv"), language)]
+
+    assert [said(code) for code in (None, "en", "de", "fr")] == [["eng"], ["eng"], ["ger"], []]
+    (tmp_path / "talk.fre.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nfile\n")
+    assert [said(code) for code in (None, "de", "fr")] == [["file"], ["ger"], ["file"]]
