@@ -30,7 +30,7 @@ def main(folder: Path, length: str | None = None) -> None:
         texts.append(summary.text)
         middles += stills(probe(path), [summary.video.duration_s / 2], STILL_SIDE)
         print(name, summary.text, file=sys.stderr, flush=True)
-    single = list(load_captioner("vlm", "auto").describe(middles))
+    single = list(load_captioner("vlm", "auto").describe([m] for m in middles))
     for label, written in (("Text summary", texts), ("Middle frame", single)):
         recall = recall_at_1(written, list(references.values()), Embedder())
         print(f"{label}: R@1 {recall:.0f} on {len(written)} videos")

@@ -10,12 +10,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from gatcaru.data.store import Store
+from gatcaru.describe.captioner import Stills
 from gatcaru.describe.smolvlm import ADAPTER, BLIND, SmolVlm
 from gatcaru.jobs.frame_captions import scene_stills
 from gatcaru.text.embedding import Embedder
@@ -40,14 +40,14 @@ class Scene:
         return [self.captions[i] for i in self.odds.multinomial(min(count, len(self.odds)))]
 
 
-def scene_of(vlm: SmolVlm, embed: Embedder, still: np.ndarray, captions: list[str]) -> Scene:
+def scene_of(vlm: SmolVlm, embed: Embedder, stills: Stills, captions: list[str]) -> Scene:
     """Short captions of what is seen, which mean what the others do, are drawn most often."""
     texts = list(dict.fromkeys(" ".join(split_words(caption)) for caption in captions))
     meanings, tokens = torch.tensor(embed(texts)), [vlm.tokens(f" {text}.") for text in texts]
     agreement = F.cosine_similarity(meanings, meanings.sum(0) - meanings)
     brevity = torch.tensor([1 if len(caption) <= LONGEST else 1e-6 for caption in tokens])
     seen = torch.tensor([0.2 if HEARD.search(text) else 1 for text in texts])
-    return Scene(vlm.prompt(still), tokens, (10 * agreement).softmax(0) * brevity * seen)
+    return Scene(vlm.prompt(stills), tokens, (10 * agreement).softmax(0) * brevity * seen)
 
 
 def loss(vlm: SmolVlm, prompt: Tensor, captions: list[Tensor]) -> Tensor:

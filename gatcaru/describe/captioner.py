@@ -1,6 +1,6 @@
 """Choosing a pretrained captioner, without importing torch until one is needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 STILL_SIDE = 512
 """The longer side of the frames that a captioner is given."""
 
+Stills = Sequence[np.ndarray]
+"""One or more RGB pictures of a scene, in order."""
+
 
 class Captioner(Protocol):
-    """Describes single frames."""
+    """Describes scenes from their stills."""
 
-    def describe(self, stills: Iterable[np.ndarray]) -> Iterator[str]:
-        """One sentence for each RGB picture."""
+    def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
+        """One sentence for each scene."""
 
 
 def load_captioner(name: str, device: str) -> Captioner:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from PIL import Image, ImageOps
 
-from gatcaru.describe.captioner import STILL_SIDE
+from gatcaru.describe.captioner import STILL_SIDE, Stills
 from gatcaru.describe.tidy import tidy
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.hub import fetch, loading
@@ -44,9 +44,9 @@ class ImageTextModel:
             if "longest_edge" in dict(getattr(images, "max_image_size", None) or {}):
                 images.size = images.max_image_size
 
-    def describe(self, stills: Iterable[np.ndarray]) -> Iterator[str]:
-        """One sentence for each RGB picture."""
-        pictures = map(letterbox, stills)
+    def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
+        """One sentence for each scene, from its first still: many models take only one."""
+        pictures = (letterbox(stills[0]) for stills in scenes)
         while batch := list(islice(pictures, _BATCH)):
             with loading(self.name, "an image-text model"):
                 captions = self._describe(batch)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gatcaru.checkpoint import SHIPPED
+from gatcaru.describe.captioner import Stills
 from gatcaru.describe.glance import glance
 from gatcaru.describe.tidy import tidy
 from gatcaru.devices import fast_dtype, pick_device
@@ -20,9 +20,10 @@ ADAPTER = TensorFile(SHIPPED / "captioner.safetensors", "Install gatcaru again."
 
 # The model's chat template, filled in. The answer is begun for it, or it would ramble.
 _REQUEST = "What is happening?<end_of_utterance>\nAssistant: In this video,"
-_BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
+_BEFORE = "<|im_start|>User:"
+_PICTURE = "<fake_token_around_image><global-img>"
 _AFTER = f"<fake_token_around_image>{_REQUEST}"
-BLIND = f"<|im_start|>User: {_REQUEST}"
+BLIND = f"{_BEFORE} {_REQUEST}"
 
 _GUIDANCE = 1.5  # Favours the words that the picture makes likelier than they are without it.
 _BATCH = 32
@@ -61,17 +62,26 @@ class SmolVlm:
         return torch.tensor(numbers, device=self.device)
 
     @torch.no_grad()
-    def prompt(self, still: np.ndarray) -> Tensor:
-        """The embedded request (tokens, width) to describe an RGB picture."""
+    def prompt(self, stills: Stills) -> Tensor:
+        """The embedded request (tokens, width) to describe a scene."""
         parts = self.model.model
-        before, after = (self.language.embed_tokens(self.tokens(t)) for t in (_BEFORE, _AFTER))
-        return torch.cat([before, parts.connector(glance(parts.vision_model, still))[0], after])
+        before, picture, after = (
+            self.language.embed_tokens(self.tokens(text)) for text in (_BEFORE, _PICTURE, _AFTER)
+        )
+        seen = [
+            torch.cat([picture, *parts.connector(glance(parts.vision_model, s))]) for s in stills
+        ]
+        return torch.cat([before, *seen, after])
 
-    def describe(self, stills: Iterable[np.ndarray]) -> Iterator[str]:
-        """One sentence for each RGB picture."""
-        prompts = map(self.prompt, stills)
+    def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
+        """One sentence for each scene."""
+        prompts = map(self.prompt, scenes)
         while batch := list(islice(prompts, _BATCH)):
-            yield from self.answer(torch.stack(batch))
+            answers = {  # Prompts of one length go together, so that none is padded.
+                length: iter(self.answer(torch.stack([p for p in batch if len(p) == length])))
+                for length in set(map(len, batch))
+            }
+            yield from (next(answers[len(prompt)]) for prompt in batch)
 
     @torch.inference_mode()
     def answer(self, prompts: Tensor) -> list[str]:

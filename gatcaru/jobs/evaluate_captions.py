@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from gatcaru.describe.captioner import load_captioner
+from gatcaru.describe.captioner import Stills, load_captioner
 from gatcaru.errors import GatcaruError
 from gatcaru.jobs.frame_captions import scene_stills
 from gatcaru.metrics.captions import caption_metrics, recall_at_1
@@ -30,7 +28,7 @@ def measure_captions(
                 steps = steps_within(edges_s, *span)
                 yield example.window(model.head.shapes, *steps, target=False).streams
 
-    def stills() -> Iterator[np.ndarray]:
+    def stills() -> Iterator[Stills]:
         for done, (example, spans) in enumerate(zip(examples, scenes, strict=True)):
             progress("Describing", done, len(examples))
             if example.entry.video is None:

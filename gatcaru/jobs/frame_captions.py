@@ -1,18 +1,17 @@
-"""The pretrained captioner on a dataset's videos, for distillation and for evaluation."""
+"""What the pretrained captioner sees of a video, and the captions distilled from it."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from gatcaru.data.labels import Caption
-from gatcaru.describe.captioner import STILL_SIDE, load_captioner
+from gatcaru.describe.captioner import STILL_SIDE, Stills, load_captioner
 from gatcaru.jobs.watched import looks_of, watch
 from gatcaru.media.picture import stills
-from gatcaru.media.source import probe
+from gatcaru.media.source import Source, probe
 from gatcaru.scenes.boundaries import pieces
-from gatcaru.scenes.stills import best_still, is_black
+from gatcaru.scenes.stills import is_black, stills_to_describe
 from gatcaru.streams import Streams
 from gatcaru.times import Span
 
@@ -21,14 +20,20 @@ _PIECE_S = 20.0
 _loaded = lru_cache(1)(load_captioner)  # A worker loads it once, for all its videos.
 
 
-def scene_stills(video: Path, spans: Sequence[Span]) -> Iterator[np.ndarray]:
-    """The frame that a summary would show the captioner, for each span in any order."""
+def stills_at(source: Source, scenes: Sequence[Sequence[float]]) -> Iterator[Stills]:
+    """The pictures at each scene's times, which rise throughout."""
+    pictures = stills(source, [*chain(*scenes)], STILL_SIDE)
+    return (list(islice(pictures, len(times_s))) for times_s in scenes)
+
+
+def scene_stills(video: Path, spans: Sequence[Span]) -> Iterator[Stills]:
+    """The frames that a summary would show the captioner, for each span in any order."""
     source = probe(video)
     watched = watch(source)
-    times_s = [best_still(watched.trace, watched.murky, span) for span in spans]
-    ordered = sorted(set(times_s))
+    scenes = [stills_to_describe(watched.trace, watched.murky, span) for span in spans]
+    ordered = sorted({*chain(*scenes)})
     pictures = dict(zip(ordered, stills(source, ordered, STILL_SIDE), strict=True))
-    return (pictures[time_s] for time_s in times_s)
+    return ([pictures[time_s] for time_s in times_s] for times_s in scenes)
 
 
 def distil_captions(
@@ -38,9 +43,9 @@ def distil_captions(
     source = probe(video)
     watched = watch(source)
     spans = pieces(watched.scene_edges(looks_of(streams), streams.edges_s), _PIECE_S)
-    times_s = {span: best_still(watched.trace, watched.murky, span) for span in spans}
-    times_s = {span: t for span, t in times_s.items() if not is_black(watched.trace, t)}
-    written = _loaded(captioner, device).describe(stills(source, [*times_s.values()], STILL_SIDE))
+    times_s = {span: stills_to_describe(watched.trace, watched.murky, span) for span in spans}
+    times_s = {span: t for span, t in times_s.items() if not is_black(watched.trace, t[0])}
+    written = _loaded(captioner, device).describe(stills_at(source, [*times_s.values()]))
     return tuple(
         Caption(text, *span, model_labelled=True)
         for span, text in zip(times_s, written, strict=True)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gatcaru.describe.captioner import STILL_SIDE, Captioner, load_captioner
+from gatcaru.describe.captioner import Captioner, Stills, load_captioner
 from gatcaru.jobs.analyser import Analyser
 from gatcaru.jobs.analysis import Analysis
-from gatcaru.media.picture import stills
+from gatcaru.jobs.frame_captions import stills_at
 from gatcaru.media.sound import sound_in
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress
-from gatcaru.scenes.stills import best_still, is_black, same_picture
+from gatcaru.scenes.stills import is_black, same_picture, stills_to_describe
 from gatcaru.streams import steps_within
 from gatcaru.times import Cue, Span
 
@@ -43,24 +43,24 @@ class Narrator:
             seen = analysis.seen
             scenes = (seen.window(*steps_within(seen.edges_s, *span)) for span in spans)
             return list(self.analyser.model.describe(scenes))
-        times_s: list[float] = []
+        looks: list[tuple[float, ...]] = []  # For each span, the times of its stills.
         for span in spans:
-            time_s = best_still(analysis.trace, analysis.footage.murky, span)
+            look = stills_to_describe(analysis.trace, analysis.footage.murky, span)
             # One slide may stand through many sentences.
-            same = times_s and same_picture(analysis.trace, times_s[-1], time_s)
-            times_s.append(times_s[-1] if same else time_s)
-        keys = {t: f"{self.captioner}@{t}" for t in times_s if not is_black(analysis.trace, t)}
-        if missing := [time_s for time_s, key in keys.items() if key not in analysis.captions]:
+            same = looks and same_picture(analysis.trace, looks[-1][0], look[-1])
+            looks.append(looks[-1] if same else look)
+        keys = {t: f"{self.captioner}@{t}" for t in looks if not is_black(analysis.trace, t[0])}
+        if missing := [look for look, key in keys.items() if key not in analysis.captions]:
 
-            def shown() -> Iterator[np.ndarray]:  # Looking takes the time; words come in batches.
-                for done, still in enumerate(stills(source, missing, STILL_SIDE)):
+            def shown() -> Iterator[Stills]:  # Looking takes the time; words come in batches.
+                for done, stills in enumerate(stills_at(source, missing)):
                     progress("Describing", done, len(missing))
-                    yield still
+                    yield stills
 
-            for time_s, caption in zip(missing, self._vlm.describe(shown()), strict=True):
-                analysis.captions[keys[time_s]] = caption
+            for look, caption in zip(missing, self._vlm.describe(shown()), strict=True):
+                analysis.captions[keys[look]] = caption
             progress("Describing", len(missing), len(missing))
-        return [(analysis.captions[keys[t]] or None) if t in keys else _BLACK for t in times_s]
+        return [(analysis.captions[keys[t]] or None) if t in keys else _BLACK for t in looks]
 
     def transcript(
         self, source: Source, analysis: Analysis, spans: Sequence[Span], progress: Progress

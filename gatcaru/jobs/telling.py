@@ -31,7 +31,7 @@ from gatcaru.times import Cue, Span, joined
 
 logger = logging.getLogger(__name__)
 
-_QUERY_PIECE_S = 20.0  # One frame cannot speak for more of a scene than this.
+_QUERY_PIECE_S = 20.0  # One caption cannot speak for more of a scene than this.
 _QUERY_WEIGHT = 3.0
 
 

@@ -20,9 +20,9 @@ from gatcaru.describe.smolvlm import ADAPTER, BLIND, MODEL
 
 @pytest.fixture(scope="module")
 def vlm():
-    captioner = load_captioner("vlm", "cpu")
-    captioner.model.float()
-    return captioner
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gatcaru.describe.smolvlm.fast_dtype", lambda device: torch.float32)
+        return load_captioner("vlm", "cpu")
 
 
 @given(st.integers(2, 512), st.integers(2, 512))
@@ -54,12 +54,12 @@ def test_packed_captions_have_the_loss_that_they_have_alone(vlm):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_the_default_captioner_in_either_precision(dtype, monkeypatch):
     monkeypatch.setattr("gatcaru.describe.smolvlm.fast_dtype", lambda device: dtype)
-    (caption,) = load_captioner("vlm", "cpu").describe([photographs.chelsea()])
+    (caption,) = load_captioner("vlm", "cpu").describe([[photographs.chelsea()]])
     assert "cat" in caption.lower()
 
 
 def test_a_model_that_is_named_runs_through_its_own_processor():
-    (caption,) = load_captioner(MODEL, "cpu").describe([photographs.chelsea()])
+    (caption,) = load_captioner(MODEL, "cpu").describe([[photographs.chelsea()]])
     assert "cat" in caption.lower()
 
 
@@ -90,4 +90,10 @@ def test_a_folder_with_a_model_that_takes_no_prompt(tmp_path):
     model = t.BlipForConditionalGeneration(config)
     model.text_decoder.cls.predictions.bias.data[5] = 100  # It says "dog" without end.
     model.save_pretrained(tmp_path)
-    assert list(load_captioner(str(tmp_path), "cpu").describe([photographs.rocket()])) == ["Dog."]
+    assert list(load_captioner(str(tmp_path), "cpu").describe([[photographs.rocket()]])) == ["Dog."]
+
+
+def test_scenes_of_one_still_and_of_two_keep_their_order_in_a_batch(vlm):
+    cat, coffee = photographs.chelsea(), photographs.coffee()
+    captions = vlm.describe([[cat], [coffee, coffee[:, 100:]], [cat, cat[50:]], [coffee]])
+    assert ["cat" in caption.lower() for caption in captions] == [True, False, True, False]
