@@ -101,6 +101,7 @@ def captioners(data: Path, folder: Path) -> None:
 
     clips = sorted((data / "msrvtt/video").iterdir())[:32]
     stills = [next(scene_stills(clip, [(0, 10)])) for clip in clips]
+    singles = [scene[:1] for scene in stills]
     vlm, model = load_tuned("auto"), Model(Checkpoint.load(), torch.device("cpu"))
     extractor = Extractor(FeatureConfig())
     scenes = [extractor.extract(probe(clip))[0] for clip in clips]
@@ -109,8 +110,10 @@ def captioners(data: Path, folder: Path) -> None:
     plain = ImageTextModel(MODEL, "auto")
     plain.processor, plain.dtype = AutoProcessor.from_pretrained(fetch(MODEL)), torch.float32
     plain.model.float()
-    plain_s = seconds(lambda: list(plain.describe(stills[:1])))
-    versus("vlm, a scene", vlm_s, "the processor's defaults", plain_s)
+    plain_s = seconds(lambda: list(plain.describe(singles[:2]))) / 2
+    single_s = seconds(lambda: list(vlm.describe(singles))) / len(clips)
+    for name, ours_s in (("a 10-second scene", vlm_s), ("a scene of one still", single_s)):
+        versus(f"vlm, {name}", ours_s, "the processor's defaults on one still", plain_s)
 
 
 def _made_store(path: Path, videos: int, duration_s: float, shapes: dict[str, list[int]]) -> Path:
