@@ -152,7 +152,8 @@ def _train(store: Path, *settings: str) -> None:
     )
 
 
-PARTS = [caru, segmentation, captioners, short_clips, many_videos, long_videos]
+# A child's peak memory starts from its parent's, so the parts that report one go first.
+PARTS = [many_videos, long_videos, caru, segmentation, captioners, short_clips]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
