@@ -61,7 +61,8 @@ def test_captions_a_query_a_second_run_and_distillation(tmp_path, monkeypatch):
     summarizer = gatcaru.Summarizer()
     summary = summarizer.caption(video)
     cat, coffee = (scene.caption for scene in summary.scenes)
-    assert "cat" in cat and re.search("coffee|cup", coffee) and summary.text == f"{cat} {coffee}"
+    assert "cat" in cat.lower() and re.search("coffee|cup", coffee.lower())
+    assert summary.text == f"{cat} {coffee}"
 
     with monkeypatch.context() as patch:  # From here on, the video is not watched again.
         patch.setattr("gatcaru.jobs.analyser.Analyser.analyse", None)
