@@ -86,12 +86,19 @@ class SmolVlm:
     @torch.inference_mode()
     def answer(self, prompts: Tensor) -> list[str]:
         """One sentence for each of the prompts (n, tokens, width)."""
+        from transformers import UnbatchedClassifierFreeGuidanceLogitsProcessor as Guide
+
+        guide = Guide(_GUIDANCE, self.model, self.tokens(BLIND).expand(len(prompts), -1))
+
+        def guided(written: Tensor, scores: Tensor) -> Tensor:
+            moved = guide(written, scores)
+            return moved if written.shape[1] else scores  # Or the opening article would be lost.
+
         ends = self.tokens(".<end_of_utterance>").tolist()
         rows = self.model.generate(
             inputs_embeds=prompts,
             attention_mask=prompts.new_ones(prompts.shape[:2], dtype=torch.long),
-            negative_prompt_ids=self.tokens(BLIND).expand(len(prompts), -1),
-            guidance_scale=_GUIDANCE,
+            logits_processor=[guided],
             max_new_tokens=_MAX_TOKENS,
             eos_token_id=ends,
             pad_token_id=ends[-1],
