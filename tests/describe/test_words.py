@@ -61,7 +61,7 @@ def test_captions_a_query_a_second_run_and_distillation(tmp_path, monkeypatch):
     summarizer = gatcaru.Summarizer()
     summary = summarizer.caption(video)
     cat, coffee = (scene.caption for scene in summary.scenes)
-    assert re.match(r"An? .*cat", cat) and re.search("coffee|cup", coffee.lower())
+    assert re.match(r"An? .*cat", cat) and re.search("coffee|cup", coffee)
     assert summary.text == f"{cat} {coffee}"
 
     with monkeypatch.context() as patch:  # From here on, the video is not watched again.
