@@ -91,7 +91,7 @@ class SmolVlm:
         guide = Guide(_GUIDANCE, self.model, self.tokens(BLIND).expand(len(prompts), -1))
 
         def guided(written: Tensor, scores: Tensor) -> Tensor:
-            moved = guide(written, scores)
+            moved = guide(written, scores)  # Also for the first word, to read its own prompt.
             return moved if written.shape[1] else scores  # Or the opening article would be lost.
 
         ends = self.tokens(".<end_of_utterance>").tolist()

@@ -29,7 +29,8 @@ def subtitle_file(video: Path, language: str | None = None) -> Path | None:
     for path in video.parent.glob("*.[sSvVaA][rRtTsS][tTsSaA]"):
         if path.suffix.lower() in _SUFFIXES and (match := name.fullmatch(path.stem)):
             found.append((_mismatch(match[1], language), bool(match[1]), path))
-    return min(found)[-1] if found and min(found)[0] < _FOREIGN else None
+    mismatch, _, best = min(found, default=(_FOREIGN, False, None))
+    return best if mismatch < _FOREIGN else None
 
 
 def read_subtitles(source: Source, language: str | None = None) -> list[Cue]:
