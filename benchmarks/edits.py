@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scenedetect import AdaptiveDetector, detect
 
-from gatcaru.jobs.watched import watch
+from gatcaru.analysis.shots import detect_shots
 from gatcaru.media.source import probe
 
 FPS = 30
@@ -32,11 +32,11 @@ def shots(clips: Path, folder: Path) -> list[Shot]:
     """Stretches of a second or more in which neither detector finds a cut, nor we a fade."""
 
     def find(path: Path) -> Iterator[tuple[str, float, float]]:
-        watched = watch(probe(path))
-        found_s = [*watched.cuts_s, *pyscenedetect_cuts(path), *watched.murky.ravel()]
-        edges_s = np.unique([0, *found_s, watched.scanned.duration_s])
+        shots = detect_shots(probe(path))
+        found_s = [*shots.cuts_s, *pyscenedetect_cuts(path), *shots.unusable.ravel()]
+        edges_s = np.unique([0, *found_s, shots.scanned.duration_s])
         for start_s, end_s in zip(edges_s[:-1] + 0.15, edges_s[1:] - 0.15, strict=True):
-            if end_s - start_s > 1 and np.searchsorted(watched.murky.ravel(), start_s) % 2 == 0:
+            if end_s - start_s > 1 and np.searchsorted(shots.unusable.ravel(), start_s) % 2 == 0:
                 yield path.name, start_s, end_s
 
     if not (listed := folder / "shots.json").exists():

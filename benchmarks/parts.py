@@ -17,13 +17,13 @@ import torch
 import gatcaru
 from benchmarks.speed import timed
 from benchmarks.usual_pipeline import cubic_kts
-from gatcaru.config import FeatureConfig
+from gatcaru.analysis.stills import scene_stills
+from gatcaru.captions.image_text import ImageTextModel
+from gatcaru.captions.smolvlm import MODEL, load_tuned
+from gatcaru.config.features import FeatureConfig
 from gatcaru.data.labels import Highlight, Labels
 from gatcaru.data.store import Entry, Store
-from gatcaru.describe.image_text import ImageTextModel
-from gatcaru.describe.smolvlm import MODEL, load_tuned
 from gatcaru.features.backbones import load_backbone
-from gatcaru.jobs.frame_captions import scene_stills
 from gatcaru.media.scan import scan
 from gatcaru.media.source import probe
 from gatcaru.nn import BiCARU
@@ -97,7 +97,7 @@ def captioners(data: Path, folder: Path) -> None:
     from gatcaru.checkpoint import Checkpoint
     from gatcaru.features.extractor import Extractor
     from gatcaru.hub import fetch
-    from gatcaru.training.model import Model
+    from gatcaru.model.trained import Model
 
     clips = sorted((data / "msrvtt/video").iterdir())[:32]
     stills = [next(scene_stills(clip, [(0, 10)])) for clip in clips]

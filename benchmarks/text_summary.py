@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import gatcaru
-from gatcaru.describe.captioner import STILL_SIDE, load_captioner
+from gatcaru.captions.captioner import STILL_SIDE, load_captioner
+from gatcaru.evaluation.captions import recall_at_1
 from gatcaru.media.picture import stills
 from gatcaru.media.source import probe
-from gatcaru.metrics.captions import recall_at_1
 from gatcaru.text.embedding import Embedder
 
 

@@ -11,7 +11,7 @@ import sys
 
 import numpy as np
 
-from gatcaru.scenes.knapsack import knapsack
+from gatcaru.evaluation.knapsack import knapsack
 
 EVERY = 15
 
@@ -66,8 +66,8 @@ def write_cut(path: str, cut: str, features: np.ndarray, frames: int) -> None:
 
     # Random weights give one look to every frame, so give KTS shots of a usual length to find.
     rng = np.random.default_rng(0)
-    looks = rng.normal(size=features.shape)[np.arange(len(features)) // 8]
-    points = cubic_kts(looks / np.linalg.norm(looks, axis=1, keepdims=True))
+    embeddings = rng.normal(size=features.shape)[np.arange(len(features)) // 8]
+    points = cubic_kts(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True))
     lengths = np.diff([0, *(EVERY * point for point in points), frames])
     kept = np.repeat(knapsack(rng.random(len(lengths)), lengths, int(0.15 * frames)), lengths)
     capture = cv2.VideoCapture(path)

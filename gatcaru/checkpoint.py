@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gatcaru.config import Config, FeatureConfig, differences
+from gatcaru.config import Config, differences
+from gatcaru.config.features import FeatureConfig
 from gatcaru.errors import GatcaruError
 from gatcaru.tensorfile import TensorFile, prefixed
 

@@ -1,5 +1,6 @@
 """What the model sees of a video: named arrays on one list of steps."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,19 @@ class Streams:
         """Steps `start` up to `stop`, still on the video's clock."""
         arrays = {name: array[start:stop] for name, array in self.arrays.items()}
         return Streams(self.edges_s[start : stop + 1], arrays)
+
+
+Shapes = Mapping[str, Sequence[int]]
+"""Each stream's shape at one step."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some steps of a video that lasts `duration_s`, and their importance if it is known."""
+
+    streams: Streams
+    duration_s: float
+    target: np.ndarray | None = None
 
 
 def even_edges(duration_s: float, step_s: float) -> np.ndarray:

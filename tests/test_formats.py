@@ -10,7 +10,7 @@ import gatcaru
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.data.labels import Caption, Highlight
 from gatcaru.data.store import Store
-from gatcaru.training.model import Model
+from gatcaru.model.trained import Model
 from tests.made import ROOT
 
 FOLDER = ROOT / "tests/format_1"

@@ -11,7 +11,7 @@ import gatcaru
 from gatcaru import GatcaruError
 from gatcaru.config import Config, load_config, settings
 from gatcaru.files import atomic
-from gatcaru.scenes.length import Length
+from gatcaru.selection.length import Length
 from gatcaru.streams import even_edges, resample
 from gatcaru.times import parse_seconds, timecode
 from gatcaru.words import as_sentence, join_words, split_words

@@ -15,7 +15,7 @@ from gatcaru.cli.console import console, show
 from gatcaru.cli.videos import captioner_option, device_option, model_option
 
 if TYPE_CHECKING:
-    from gatcaru.metrics.report import Report
+    from gatcaru.evaluation.report import Report
 
 logger = logging.getLogger(__name__)
 

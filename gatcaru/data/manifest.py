@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from gatcaru.config import Section
+from gatcaru.config.section import Section
 from gatcaru.data.items import Item, Split, check_numbers
 from gatcaru.data.labels import Benchmark, Caption, Highlight, Labels, Ratings
 from gatcaru.errors import GatcaruError

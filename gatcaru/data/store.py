@@ -11,7 +11,7 @@ from typing import get_args
 
 import numpy as np
 
-from gatcaru.config import FeatureConfig
+from gatcaru.config.features import FeatureConfig
 from gatcaru.data.items import Split
 from gatcaru.data.labels import Labels
 from gatcaru.errors import DamagedError, GatcaruError, check_format

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gatcaru.errors import GatcaruError
 from gatcaru.export.chapters import write_chapters
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.export.keyframes import write_keyframes
 from gatcaru.export.report import write_report
 from gatcaru.export.subtitles import write_srt, write_vtt
@@ -13,7 +13,7 @@ from gatcaru.export.table import write_csv
 from gatcaru.export.timeline import write_edl, write_otio
 from gatcaru.export.video import write_clips, write_video
 
-FORMATS: dict[str, Callable[[Job, Path], None]] = {
+FORMATS: dict[str, Callable[[ExportContext, Path], None]] = {
     "srt": write_srt,
     "csv": write_csv,
     "chapters": write_chapters,
@@ -33,7 +33,7 @@ def check_formats(names: str | Iterable[str]) -> list[str]:
     return [name for name in FORMATS if asked & {name, "all"}]
 
 
-def write_usual(job: Job, folder: Path) -> None:
+def write_usual(context: ExportContext, folder: Path) -> None:
     """What every run writes: the cut if scenes are selected, the captions and the page."""
     for write in (write_video, write_vtt, write_report):
-        write(job, folder)
+        write(context, folder)

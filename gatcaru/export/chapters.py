@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.files import write_text
 from gatcaru.times import clock
 
 _SHORTEST_S = 10  # YouTube ignores all the chapters if one is shorter.
 
 
-def write_chapters(job: Job, folder: Path) -> None:
+def write_chapters(context: ExportContext, folder: Path) -> None:
     """`chapters.txt`. A scene that is too short for a chapter joins the one before."""
-    first, *rest = chapters = job.summary.chapters()
+    first, *rest = chapters = context.summary.chapters()
     kept = [first]
     for cue in rest:
         if (

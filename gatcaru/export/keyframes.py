@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.files import write_bytes
 
 
-def write_keyframes(job: Job, folder: Path) -> None:
+def write_keyframes(context: ExportContext, folder: Path) -> None:
     """`keyframes/001.jpg` and so on."""
-    for number, still in enumerate(job.stills(side=8192), 1):
+    for number, still in enumerate(context.stills(side=8192), 1):
         write_bytes(folder / f"keyframes/{number:03}.jpg", encode_image(still, "jpeg", quality=92))
 
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.export.keyframes import encode_image
 from gatcaru.files import write_text
 from gatcaru.streams import even_edges, resample
@@ -22,9 +22,9 @@ _THUMBNAIL_SIDE = 400
 _CURVE_POINTS = 600
 
 
-def write_report(job: Job, folder: Path) -> None:
+def write_report(context: ExportContext, folder: Path) -> None:
     """`report.html`, which plays the cut beside it or, without one, the source."""
-    summary = job.summary
+    summary = context.summary
     cards = [
         {
             "scene": scene,
@@ -34,7 +34,7 @@ def write_report(job: Job, folder: Path) -> None:
             "heat": scene.heat and _heat_url(scene.heat),
         }
         for (scene, span), still in zip(
-            summary.playlist(), job.stills(_THUMBNAIL_SIDE), strict=True
+            summary.playlist(), context.stills(_THUMBNAIL_SIDE), strict=True
         )
     ]
     page = (
@@ -42,8 +42,8 @@ def write_report(job: Job, folder: Path) -> None:
         .get_template("report.html")
         .render(
             summary=summary,
-            name=job.source.path.name,
-            movie="summary.mp4" if summary.kept else _link(job.source.path, job.home),
+            name=context.source.path.name,
+            movie="summary.mp4" if summary.kept else _link(context.source.path, context.home),
             cards=cards,
             curve=_curve(summary),
             cues=[[cue.start_s, cue.end_s, cue.text] for cue in summary.cues()],

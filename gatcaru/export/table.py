@@ -4,18 +4,18 @@ import csv
 from io import StringIO
 from pathlib import Path
 
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.files import write_bytes
 
 
-def write_csv(job: Job, folder: Path) -> None:
+def write_csv(context: ExportContext, folder: Path) -> None:
     """`scenes.csv`, with the byte-order mark by which Excel knows UTF-8."""
     text = StringIO()
     writer = csv.writer(text)
     writer.writerow(["video", "start_s", "end_s", "score", "selected", "caption", "speech"])
-    for scene in job.summary.scenes:
+    for scene in context.summary.scenes:
         numbers = [scene.start_s, scene.end_s, scene.score, int(scene.selected)]
-        name, *words = map(_inert, (job.source.path.name, scene.caption, scene.speech))
+        name, *words = map(_inert, (context.source.path.name, scene.caption, scene.speech))
         writer.writerow([name, *numbers, *words])
     write_bytes(folder / "scenes.csv", text.getvalue().encode("utf-8-sig", "replace"))
 

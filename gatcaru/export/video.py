@@ -2,27 +2,29 @@
 
 from pathlib import Path
 
-from gatcaru.export.job import Job
+from gatcaru.export.context import ExportContext
 from gatcaru.media.cut import write_cut
 
 
-def write_video(job: Job, folder: Path) -> None:
+def write_video(context: ExportContext, folder: Path) -> None:
     """`summary.mp4`, with chapters and a caption track."""
-    if clips := job.summary.clips:
+    if clips := context.summary.clips:
         write_cut(
-            job.source,
+            context.source,
             clips,
             folder / "summary.mp4",
-            chapters=job.summary.chapters(),
-            captions=job.summary.cues(),
-            resolution=job.resolution,
-            progress=job.progress,
+            chapters=context.summary.chapters(),
+            captions=context.summary.cues(),
+            resolution=context.resolution,
+            progress=context.progress,
         )
 
 
-def write_clips(job: Job, folder: Path) -> None:
+def write_clips(context: ExportContext, folder: Path) -> None:
     """`clips/001.mp4` and so on: each clip of the cut or, without a cut, each scene."""
-    spans = job.summary.clips or [scene.span for scene in job.summary.scenes]
+    spans = context.summary.clips or [scene.span for scene in context.summary.scenes]
     for number, span in enumerate(spans, 1):
-        write_cut(job.source, [span], folder / f"clips/{number:03}.mp4", resolution=job.resolution)
-        job.progress("Writing clips", number, len(spans))
+        write_cut(
+            context.source, [span], folder / f"clips/{number:03}.mp4", resolution=context.resolution
+        )
+        context.progress("Writing clips", number, len(spans))

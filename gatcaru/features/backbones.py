@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from gatcaru.config import FeatureConfig, Precision
+from gatcaru.config.features import FeatureConfig, Precision
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.errors import SetupError
 from gatcaru.features.download import backbone_folder

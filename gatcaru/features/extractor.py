@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gatcaru.config import FeatureConfig, Precision
+from gatcaru.config.features import FeatureConfig, Precision
 from gatcaru.features.download import backbone_folder
 from gatcaru.features.motion import MotionMeter
 from gatcaru.media.scan import Scanned, scan
@@ -45,7 +45,7 @@ class Extractor:
         self,
         source: Source,
         *,
-        on_glimpse: Callable[[float, np.ndarray], None] | None = None,
+        on_thumbnail: Callable[[float, np.ndarray], None] | None = None,
         on_sound: Callable[[np.ndarray], None] | None = None,
         progress: Progress = silent,
     ) -> tuple[Streams, Scanned]:
@@ -58,10 +58,10 @@ class Extractor:
         pictures = _Batcher(worker, lambda frames: self._backbone(frames))  # Loaded there.
         sounds = _Batcher(worker, self._encode_sounds)
 
-        def see(time_s: float, glimpse: np.ndarray) -> None:
-            motion.feed(time_s, glimpse)
-            if on_glimpse:
-                on_glimpse(time_s, glimpse)
+        def see(time_s: float, thumbnail: np.ndarray) -> None:
+            motion.feed(time_s, thumbnail)
+            if on_thumbnail:
+                on_thumbnail(time_s, thumbnail)
 
         def hear(samples: np.ndarray) -> None:
             for piece in pieces.feed(samples) if hears else ():
@@ -76,7 +76,7 @@ class Extractor:
                 step_s=self.features.step_s,
                 size=self.features.size,
                 on_picture=pictures.add,
-                on_glimpse=see,
+                on_thumbnail=see,
                 on_sound=hear if hears or on_sound else None,
                 progress=progress,
             )

@@ -16,11 +16,11 @@ class MotionMeter:
         self._shown: np.ndarray | None = None
         self._sampled: np.ndarray | None = None
 
-    def feed(self, time_s: float, glimpse: np.ndarray) -> None:
+    def feed(self, time_s: float, thumbnail: np.ndarray) -> None:
         """Take the RGB frame (36, 64, 3) that appears at `time_s`."""
         while self._shown is not None and (len(self._rows) + 0.5) * LAG_S < time_s:
             self._sample(self._shown)
-        self._shown = glimpse
+        self._shown = thumbnail
 
     def stream(self, edges_s: np.ndarray) -> np.ndarray:
         """(steps, 5): three quantiles of the change, and its mean in all and in the centre."""
@@ -30,8 +30,8 @@ class MotionMeter:
         row_edges_s = (np.arange(len(rows) + 1) + 0.5) * LAG_S
         return resample(np.sqrt(rows), row_edges_s, edges_s).astype(np.float32)
 
-    def _sample(self, glimpse: np.ndarray) -> None:
-        pairs = glimpse.reshape(36, 32, 6) @ np.full(6, 1 / (6 * 255), np.float32)
+    def _sample(self, thumbnail: np.ndarray) -> None:
+        pairs = thumbnail.reshape(36, 32, 6) @ np.full(6, 1 / (6 * 255), np.float32)
         change = np.abs(pairs - (pairs if self._sampled is None else self._sampled))
         low, middle, high = np.sort(change, axis=None)[[115, 576, 1036]]
         self._rows.append([low, middle, high, change.mean(), change[9:27, 8:24].mean()])

@@ -8,9 +8,9 @@ from pathlib import Path
 from gatcaru.data.items import RECEIPT, find_videos
 from gatcaru.errors import GatcaruError, SetupError, failure
 from gatcaru.export import check_formats
+from gatcaru.export.folder import folder_for, is_finished
 from gatcaru.export.report import index_page, is_own_index
 from gatcaru.files import digest, fingerprint, write_text
-from gatcaru.jobs.results import folder_for, is_finished
 from gatcaru.jobs.save import Summary
 from gatcaru.jobs.summarize import Summarizer
 from gatcaru.media.source import check_file

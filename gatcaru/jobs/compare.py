@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatcaru.errors import GatcaruError
+from gatcaru.evaluation.evaluator import Metrics
+from gatcaru.evaluation.report import Report
+from gatcaru.evaluation.statistics import Estimate, estimate, paired_p_value
 from gatcaru.files import read_text
-from gatcaru.metrics.report import Report
-from gatcaru.metrics.scores import Metrics
-from gatcaru.metrics.statistics import Estimate, estimate, paired_p_value
 
 
 @dataclass(frozen=True)

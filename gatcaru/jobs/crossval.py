@@ -10,19 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gatcaru.config import ConfigSource
-from gatcaru.data.names import NameIndex
-from gatcaru.data.splits import Fold, make_folds, read_folds
-from gatcaru.data.store import Store
-from gatcaru.devices import pick_device
-from gatcaru.errors import GatcaruError
-from gatcaru.files import cache_folder, digest, exclusive, write_text
-from gatcaru.jobs.evaluate import average_rows, baseline_rows, judge_of, name_features
-from gatcaru.jobs.train import StorePath, open_stores, training_config
-from gatcaru.metrics.report import Report, average
-from gatcaru.metrics.scores import Judge, Metrics
-from gatcaru.nn import Head
-from gatcaru.progress import Progress, silent
-from gatcaru.training.examples import (
+from gatcaru.data.examples import (
     Example,
     check_usable,
     examples_of,
@@ -30,10 +18,22 @@ from gatcaru.training.examples import (
     shared_shapes,
     without,
 )
-from gatcaru.training.loop import Session
-from gatcaru.training.model import Model
-from gatcaru.training.scoring import score_example
-from gatcaru.training.team import Team
+from gatcaru.data.names import NameIndex
+from gatcaru.data.splits import Fold, make_folds, read_folds
+from gatcaru.data.store import Store
+from gatcaru.devices import pick_device
+from gatcaru.errors import GatcaruError
+from gatcaru.evaluation.evaluator import Evaluator, Metrics
+from gatcaru.evaluation.report import Report, average
+from gatcaru.files import cache_folder, digest, exclusive, write_text
+from gatcaru.jobs.evaluate import average_rows, baseline_rows, evaluator_of, name_features
+from gatcaru.jobs.train import StorePath, open_stores, training_config
+from gatcaru.model.scoring import score_example
+from gatcaru.model.trained import Model
+from gatcaru.nn import Head
+from gatcaru.progress import Progress, silent
+from gatcaru.training.loop import TrainingRun
+from gatcaru.training.process_group import ProcessGroup
 from gatcaru.training.trainer import Recipe, train_checkpoint
 
 
@@ -78,15 +78,17 @@ def crossval(
         raise GatcaruError(f"{opened.path}: needs at least two videos with ratings or highlights.")
 
     folder = Path(output or cache_folder() / "crossval" / digest([key for key, *_ in rounds]))
-    judge = cache(lambda id: judge_of(examples_of(opened, [id])[0]))
-    team = Team(pick_device(settings.device))
+    evaluator = cache(lambda id: evaluator_of(examples_of(opened, [id])[0]))
+    process_group = ProcessGroup(pick_device(settings.device))
     results = []
     with exclusive(folder):
         for done, (key, recipe, test) in enumerate(rounds):
             progress("Folds", done, len(rounds))
             path = folder / f"fold-{key}.json"
             if (result := _finished(path)) is None:
-                result = _run_fold(recipe, test, Session(team, recipe.config.seed, key), judge)
+                result = _run_fold(
+                    recipe, test, TrainingRun(process_group, recipe.config.seed, key), evaluator
+                )
                 write_text(path, json.dumps(result))
             results.append(result)
         progress("Folds", len(rounds), len(rounds))
@@ -102,7 +104,7 @@ def crossval(
             features=name_features(opened.features, results[0]["streams"]),
             coverage=f"{len(by_video)} of {named} videos",
             videos={id: average(by_video[id]) for id in sorted(by_video)},
-            baselines=average_rows([baseline_rows(judge(id)) for id in by_video]),
+            baselines=average_rows([baseline_rows(evaluator(id)) for id in by_video]),
             details={
                 "head": head.__qualname__ if head else settings.head,
                 "setting": "transfer" if transfer else "augmented" if others else "canonical",
@@ -138,20 +140,25 @@ def _finished(path: Path) -> dict[str, Any] | None:
 
 
 def _run_fold(
-    recipe: Recipe, test: list[Example], session: Session, judge: Callable[[str], Judge]
+    recipe: Recipe,
+    test: list[Example],
+    training_run: TrainingRun,
+    evaluator: Callable[[str], Evaluator],
 ) -> dict[str, Any]:
     shared_shapes([*recipe.train, *test])
-    model = Model(train_checkpoint(recipe, session), session.team.device, recipe.head)
+    model = Model(
+        train_checkpoint(recipe, training_run), training_run.process_group.device, recipe.head
+    )
     check_usable(test, model.checkpoint.shapes)
     curve = [epoch["validation"] for epoch in model.checkpoint.history["scores"]]
     best = max(curve) if curve and None not in curve else None
     return {
-        "seed": session.seed,
+        "seed": training_run.seed,
         "streams": list(model.checkpoint.shapes),
         "validation": best,
         "epoch": len(curve) if best is None else curve.index(best) + 1,
         "videos": {
-            e.entry.id: judge(e.entry.id).measure(score_example(model.head, e, model.device))
+            e.entry.id: evaluator(e.entry.id).measure(score_example(model.head, e, model.device))
             for e in test
         },
     }

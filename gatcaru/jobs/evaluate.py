@@ -5,20 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from gatcaru.captions.smolvlm import ADAPTER
 from gatcaru.checkpoint import Checkpoint
-from gatcaru.config import FeatureConfig, check_captioner
+from gatcaru.config import check_captioner
+from gatcaru.config.features import FeatureConfig
+from gatcaru.data.examples import Example, check_usable, examples_of, shared_shapes, without
 from gatcaru.data.store import Store
-from gatcaru.describe.smolvlm import ADAPTER
 from gatcaru.devices import pick_device
 from gatcaru.errors import GatcaruError
+from gatcaru.evaluation.evaluator import Evaluator, Metrics
+from gatcaru.evaluation.report import Report, average
 from gatcaru.jobs.train import StorePath
-from gatcaru.metrics.report import Report, average
-from gatcaru.metrics.scores import Judge, Metrics
+from gatcaru.model.scoring import score_example
+from gatcaru.model.trained import Model
 from gatcaru.nn import Head
 from gatcaru.progress import Progress, silent
-from gatcaru.training.examples import Example, check_usable, examples_of, shared_shapes, without
-from gatcaru.training.model import Model
-from gatcaru.training.scoring import score_example
 
 _RANDOM_DRAWS = 5
 
@@ -70,14 +71,16 @@ def evaluate(
     loaded = Model(checkpoint, pick_device(device), head)
     videos, baselines = {}, []
     for done, example in enumerate(rated, 1):
-        judge = judge_of(example)
-        videos[example.entry.id] = judge.measure(score_example(loaded.head, example, loaded.device))
-        baselines.append(baseline_rows(judge))
+        evaluator = evaluator_of(example)
+        videos[example.entry.id] = evaluator.measure(
+            score_example(loaded.head, example, loaded.device)
+        )
+        baselines.append(baseline_rows(evaluator))
         progress("Scoring", done, len(rated))
     captions: Metrics = {}
     details: dict[str, object] = {"split": split}
     if described:
-        from gatcaru.jobs.evaluate_captions import measure_captions
+        from gatcaru.evaluation.captioners import measure_captions
 
         captions, about = measure_captions(described, loaded, captioner, progress)
         details |= about
@@ -92,19 +95,19 @@ def evaluate(
     )
 
 
-def judge_of(example: Example) -> Judge:
+def evaluator_of(example: Example) -> Evaluator:
     """The judge of a stored video."""
-    return Judge(example.labels(), example.store.edges_s(example.entry.id))
+    return Evaluator(example.labels(), example.store.edges_s(example.entry.id))
 
 
-def baseline_rows(judge: Judge) -> dict[str, Metrics]:
+def baseline_rows(evaluator: Evaluator) -> dict[str, Metrics]:
     """What chance, a constant and people get on one video."""
-    steps = len(judge.edges_s) - 1
+    steps = len(evaluator.edges_s) - 1
     rng = np.random.default_rng(steps)
     return {
-        "random": average(judge.chance(rng) for _ in range(_RANDOM_DRAWS)),
-        "constant": judge.measure(np.full(steps, 0.5)),
-        "human": judge.humans(),
+        "random": average(evaluator.chance(rng) for _ in range(_RANDOM_DRAWS)),
+        "constant": evaluator.measure(np.full(steps, 0.5)),
+        "human": evaluator.humans(),
     }
 
 

@@ -11,8 +11,8 @@ from gatcaru.data.hdf5 import ASSUMED_FPS, is_group_name, write_hdf5
 from gatcaru.data.labels import Benchmark, Labels, Ratings
 from gatcaru.data.store import Entry, Store
 from gatcaru.errors import GatcaruError
-from gatcaru.metrics.protocol import hold, keyshot_summary
-from gatcaru.metrics.scores import user_summaries
+from gatcaru.evaluation.evaluator import user_summaries
+from gatcaru.evaluation.protocol import hold, keyshot_summary
 from gatcaru.scenes.kts import kts
 from gatcaru.streams import Streams
 

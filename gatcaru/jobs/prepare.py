@@ -17,8 +17,8 @@ from gatcaru.data.splits import make_splits
 from gatcaru.data.store import Entry, Store, entry_of
 from gatcaru.errors import DamagedError, GatcaruError
 from gatcaru.files import sweep
-from gatcaru.jobs.prepare_video import Outcome, Status, prepare_video
-from gatcaru.jobs.workers import run_all
+from gatcaru.preparation.video import Outcome, Status, prepare_video
+from gatcaru.preparation.workers import run_all
 from gatcaru.progress import Progress, silent
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gatcaru.errors import GatcaruError
 from gatcaru.export import check_formats
+from gatcaru.export.folder import Receipt
 from gatcaru.files import fingerprint
-from gatcaru.jobs.results import Receipt
-from gatcaru.jobs.save import Summary, make_job, write_results
+from gatcaru.jobs.save import Summary, make_context, write_results
 from gatcaru.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
@@ -36,8 +36,8 @@ def render(
         )
     if not summary.kept and (folder / "summary.mp4").exists():
         logger.warning("No scene is selected, so summary.mp4 stays as it was.")
-    job = make_job(summary, video, folder, resolution, progress)
+    context = make_context(summary, video, folder, resolution, progress)
     # The request stays finished, so that running it again does not undo the edit.
     request = earlier.request if earlier else None
-    write_results(job, lambda: folder, check_formats(export), request, with_json=False)
+    write_results(context, lambda: folder, check_formats(export), request, with_json=False)
     return summary

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gatcaru.errors import GatcaruError
-from gatcaru.export import FORMATS, Job, check_formats, write_usual
+from gatcaru.export import FORMATS, ExportContext, check_formats, write_usual
+from gatcaru.export.folder import Receipt, commit, folder_for
 from gatcaru.files import PARTIAL_SUFFIX, exclusive, fingerprint, sweep, write_text, writing
-from gatcaru.jobs.results import Receipt, commit, folder_for
 from gatcaru.media.source import probe
 from gatcaru.progress import Progress, silent
 from gatcaru.summary import Record
@@ -32,23 +32,23 @@ class Summary(Record):
         so that a later run knows it to be finished.
         """
         parent, video = Path(directory), Path(self.video.path)
-        job = make_job(self, video, parent / video.stem, resolution, progress)
+        context = make_context(self, video, parent / video.stem, resolution, progress)
         find_folder = partial(folder_for, parent, video, fingerprint(video))
-        return write_results(job, find_folder, check_formats(export), request, with_json=True)
+        return write_results(context, find_folder, check_formats(export), request, with_json=True)
 
 
-def make_job(
+def make_context(
     summary: Summary, video: Path, folder: Path, resolution: int, progress: Progress
-) -> Job:
+) -> ExportContext:
     """Refuses a video that is no longer the one that was summarised."""
     source = probe(video, summary.video.audio_track)
     if summary.video.fingerprint not in (None, fingerprint(video)):
         raise GatcaruError(f"{video}: has changed since it was summarised. Summarise it again.")
-    return Job(summary, source, folder, resolution, progress)
+    return ExportContext(summary, source, folder, resolution, progress)
 
 
 def write_results(
-    job: Job,
+    context: ExportContext,
     find_folder: Callable[[], Path],
     formats: list[str],
     request: str | None,
@@ -67,16 +67,16 @@ def write_results(
         with TemporaryDirectory(PARTIAL_SUFFIX, ".", place) as temporary:
             staged = Path(temporary)
             try:
-                write_usual(job, staged)
+                write_usual(context, staged)
                 for name in formats:
-                    FORMATS[name](job, staged)
+                    FORMATS[name](context, staged)
                 if with_json:
-                    write_text(staged / "summary.json", job.summary.to_json())
+                    write_text(staged / "summary.json", context.summary.to_json())
             except GatcaruError as error:  # Name the file that the user knows.
                 raise GatcaruError(str(error).replace(temporary, str(folder))) from error
             with exclusive(place, wait=True):
                 folder = find_folder()  # Another run may have taken the name meanwhile.
-                request = request if job.summary.complete else None
-                receipt = Receipt(fingerprint(job.source.path), request, formats)
-                commit(staged, folder, receipt, job.source.path)
+                request = request if context.summary.complete else None
+                receipt = Receipt(fingerprint(context.source.path), request, formats)
+                commit(staged, folder, receipt, context.source.path)
     return folder

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gatcaru import __version__
+from gatcaru.analysis.analyser import Analyser
+from gatcaru.analysis.narrator import Narrator
+from gatcaru.analysis.video import Analysis
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.config import check_captioner
 from gatcaru.errors import GatcaruError, SetupError
 from gatcaru.files import digest, stamp
-from gatcaru.jobs.analyser import Analyser
-from gatcaru.jobs.analysis import Analysis
-from gatcaru.jobs.narrator import Narrator
 from gatcaru.jobs.save import Summary
 from gatcaru.jobs.telling import Telling
 from gatcaru.media.source import probe
 from gatcaru.media.subtitles import read_subtitles, subtitle_file
 from gatcaru.progress import Progress, silent
-from gatcaru.scenes.length import Length
+from gatcaru.selection.length import Length
 from gatcaru.text.embedding import Embedder
 
 if TYPE_CHECKING:

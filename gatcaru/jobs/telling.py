@@ -10,17 +10,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from gatcaru.analysis.narrator import Narrator
+from gatcaru.analysis.video import Analysis
 from gatcaru.errors import DownloadError
 from gatcaru.files import fingerprint
-from gatcaru.jobs.analysis import Analysis
-from gatcaru.jobs.narrator import Narrator
 from gatcaru.jobs.save import Summary
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress
 from gatcaru.scenes.boundaries import pieces
-from gatcaru.scenes.select import select_clips, select_moments
-from gatcaru.scenes.speech_scenes import is_lecture, sentence_spans
 from gatcaru.scenes.stills import best_still
+from gatcaru.selection.clips import select_clips, select_moments
+from gatcaru.selection.sentences import is_lecture, sentence_spans
 from gatcaru.summary import Scene, Scores, Video
 from gatcaru.text.coverage import cover
 from gatcaru.text.embedding import Embed
@@ -77,7 +77,7 @@ class Telling:
         heard = dict(zip(spans, _share_out(words, spans), strict=True))
         scenes = []
         for span, kept in zip(spans, inside, strict=True):
-            still_s = best_still(analysis.trace, footage.murky, span)
+            still_s = best_still(analysis.statistics, footage.unusable, span)
             scene = Scene(
                 start_s=span[0],
                 end_s=span[1],
@@ -90,7 +90,7 @@ class Telling:
             )
             scenes.append(scene)
         seen = [
-            Cue(*span, text) for span, text in captions.items() if text and not self._murky(span)
+            Cue(*span, text) for span, text in captions.items() if text and not self._unusable(span)
         ]
         said = [
             line
@@ -175,8 +175,8 @@ class Telling:
             return self.narrator.transcript(self.source, self.analysis, spans, self.progress)
         return []
 
-    def _murky(self, span: Span) -> bool:
-        return bool(self.analysis.footage.murky_s(*np.array(span)) > 0.95 * (span[1] - span[0]))
+    def _unusable(self, span: Span) -> bool:
+        return bool(self.analysis.footage.unusable_s(*np.array(span)) > 0.95 * (span[1] - span[0]))
 
     @contextmanager
     def _downloading(self) -> Iterator[None]:

@@ -10,14 +10,14 @@ import yaml
 
 from gatcaru.checkpoint import FILE_NAME, Checkpoint
 from gatcaru.config import Config, ConfigSource, differences, load_config
+from gatcaru.data.examples import Example, examples_of, identities, without
 from gatcaru.data.store import Store
 from gatcaru.errors import GatcaruError
 from gatcaru.files import exclusive, sweep, write_text
 from gatcaru.nn import HEADS, Head
 from gatcaru.progress import Progress, silent
-from gatcaru.training.examples import Example, examples_of, identities, without
-from gatcaru.training.loop import Session
-from gatcaru.training.team import join
+from gatcaru.training.loop import TrainingRun
+from gatcaru.training.process_group import join
 from gatcaru.training.trainer import Recipe, train_checkpoint
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,10 @@ def train(
     recipe = Recipe(settings, *learning, head, init)
     key = recipe.key()
 
-    with join(settings.device) as team, nullcontext() if team.rank else exclusive(run):
+    with (
+        join(settings.device) as process_group,
+        nullcontext() if process_group.rank else exclusive(run),
+    ):
         if (run / FILE_NAME).exists():
             if Checkpoint.load(run).key != key:
                 raise GatcaruError(
@@ -63,16 +66,18 @@ def train(
                 )
             logger.info("%s is already trained.", run)
             return run
-        session = Session(team, settings.seed, key, run, silent if team.rank else progress)
-        checkpoint = train_checkpoint(recipe, session)
-        if team.rank == 0:
+        training_run = TrainingRun(
+            process_group, settings.seed, key, run, silent if process_group.rank else progress
+        )
+        checkpoint = train_checkpoint(recipe, training_run)
+        if process_group.rank == 0:
             values = checkpoint.config.model_dump(mode="json")
             write_text(run / "trained-with.yaml", yaml.safe_dump(values, sort_keys=False))
             checkpoint.save(run)
             for state in run.glob("resume-*.safetensors"):
                 state.unlink()
             sweep(run)
-        team.wait()
+        process_group.wait()
     return run
 
 

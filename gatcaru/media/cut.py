@@ -14,7 +14,7 @@ from av.video.frame import PictureType
 
 from gatcaru.files import atomic
 from gatcaru.media.frames import TOLERANCE_S
-from gatcaru.media.picture import Developer, display_size
+from gatcaru.media.picture import FrameConverter, display_size
 from gatcaru.media.seek import frames_in
 from gatcaru.media.sound import sound_in
 from gatcaru.media.source import Source
@@ -57,13 +57,13 @@ def write_cut(
     frames = _retimed(source, spans)
     first = next(frames)
     size = display_size(source, first[0], (resolution * 16 // 9, resolution))
-    develop = Developer(source, size, "yuv420p", pad=True)
+    convert = FrameConverter(source, size, "yuv420p", pad=True)
     with (
         atomic(path) as partial,
         av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output,
     ):
-        video = _video_stream(output, develop(first[0]), source.frame_s)
-        tracks = [_picture_packets(video, develop, chain([first], frames))]
+        video = _video_stream(output, convert(first[0]), source.frame_s)
+        tracks = [_picture_packets(video, convert, chain([first], frames))]
         if source.audio_index is not None:
             audio = output.add_stream("aac", _RATE, {"aac_coder": "fast"}, layout="stereo")
             audio.codec_context.bit_rate = 160_000
@@ -127,7 +127,7 @@ def _video_stream(output: OutputContainer, like: av.VideoFrame, frame_s: float) 
 
 def _picture_packets(
     stream: av.VideoStream,
-    develop: Developer,
+    convert: FrameConverter,
     frames: Iterator[tuple[av.VideoFrame, int, int, bool]],
 ) -> Iterator[av.Packet]:
     durations: dict[int | None, int] = {}
@@ -138,7 +138,7 @@ def _picture_packets(
             yield packet
 
     for frame, start, end, opens in frames:
-        picture = develop(frame)
+        picture = convert(frame)
         picture.pts, picture.time_base = start, Fraction(1, _TICKS)
         picture.pict_type = PictureType.I if opens else PictureType.NONE
         durations[start] = end - start

@@ -14,7 +14,7 @@ from gatcaru.media.source import Source
 from gatcaru.times import Span
 
 _HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-_GLIMPSE_SIZE = (64, 36)
+_THUMBNAIL_SIZE = (64, 36)
 
 Filter = tuple[str, str | None]
 
@@ -33,7 +33,7 @@ def is_hdr(frame: av.VideoFrame) -> bool:
     return frame.color_trc in _HDR
 
 
-class Developer:
+class FrameConverter:
     """Turns decoded frames into pictures of one size and pixel format.
 
     A frame of another shape is squashed, or with `pad` fitted between black bars.
@@ -95,7 +95,7 @@ class Developer:
         yield "setsar", "1"
 
 
-class Glimpser:
+class Thumbnailer:
     """Makes the tiny picture in which changes of shot are sought, as cheaply as can be."""
 
     def __init__(self) -> None:
@@ -104,25 +104,25 @@ class Glimpser:
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         """(36, 64, 3) RGB, as stored: neither turned nor tone-mapped."""
         return self._reformatter.reformat(
-            frame, *_GLIMPSE_SIZE, "rgb24", interpolation="FAST_BILINEAR", threads=1
+            frame, *_THUMBNAIL_SIZE, "rgb24", interpolation="FAST_BILINEAR", threads=1
         ).to_ndarray()
 
 
 def stills(source: Source, times_s: Sequence[float], side: int) -> Iterator[np.ndarray]:
     """The RGB picture on screen at each of the rising times, at most `side` wide and high."""
-    develop = None
+    convert = None
     for _, shown in frames_in(source, [(time_s, time_s) for time_s in times_s]):
-        develop = develop or Developer(
+        convert = convert or FrameConverter(
             source, display_size(source, shown.frame, (side, side)), pad=True
         )
-        yield np.ascontiguousarray(develop(shown.frame).to_ndarray())
+        yield np.ascontiguousarray(convert(shown.frame).to_ndarray())
 
 
-def glimpses(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float, np.ndarray]]:
+def thumbnails(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float, np.ndarray]]:
     """Every frame of each span, tiny, with the span's index and the frame's time."""
-    glimpse = Glimpser()
+    thumbnail = Thumbnailer()
     for index, shown in frames_in(source, spans):
-        yield index, shown.start_s, glimpse(shown.frame)
+        yield index, shown.start_s, thumbnail(shown.frame)
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:

@@ -11,7 +11,7 @@ from av.container import InputContainer
 
 from gatcaru.errors import GatcaruError
 from gatcaru.media.frames import TOLERANCE_S, FrameDecoder
-from gatcaru.media.picture import Developer, Glimpser
+from gatcaru.media.picture import FrameConverter, Thumbnailer
 from gatcaru.media.seek import packets_of
 from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
 from gatcaru.media.source import Source, check_limits, open_container
@@ -43,16 +43,16 @@ def scan(
     step_s: float,
     size: int,
     on_picture: Callable[[np.ndarray], None],
-    on_glimpse: Callable[[float, np.ndarray], None] | None = None,
+    on_thumbnail: Callable[[float, np.ndarray], None] | None = None,
     on_sound: Callable[[np.ndarray], None] | None = None,
     progress: Progress = silent,
 ) -> Scanned:
     """Decode a video once.
 
     `on_picture` gets the frame in the middle of each step of `even_edges`, as (size, size, 3).
-    `on_glimpse` gets every decoded frame, tiny, with its time. `on_sound` gets mono blocks.
+    `on_thumbnail` gets every decoded frame, tiny, with its time. `on_sound` gets mono blocks.
     """
-    develop, glimpse = Developer(source, (size, size)), Glimpser()
+    convert, thumbnail = FrameConverter(source, (size, size)), Thumbnailer()
 
     def middles_before(time_s: float) -> int:
         return math.ceil((time_s - TOLERANCE_S) / step_s - 0.5)
@@ -66,7 +66,7 @@ def scan(
     def show(frame: av.VideoFrame, until_step: int) -> None:
         nonlocal steps
         if steps < until_step:
-            picture = develop(frame).to_ndarray().copy()
+            picture = convert(frame).to_ndarray().copy()
             for _ in range(until_step - steps):
                 on_picture(picture)
             steps = until_step
@@ -78,8 +78,8 @@ def scan(
         shown = None
         for shown in frames.decode(reader.picture_packets(), wanted):
             times_s.append(shown.start_s)
-            if on_glimpse:
-                on_glimpse(shown.start_s, glimpse(shown.frame))
+            if on_thumbnail:
+                on_thumbnail(shown.start_s, thumbnail(shown.frame))
             show(shown.frame, middles_before(shown.end_s))
         if shown is None:
             raise GatcaruError(f"{source.path}: has no undamaged frame. Copy or download it again.")

@@ -1,6 +1,6 @@
 """What a head is given: several videos, or windows of them, padded to one length."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from gatcaru.nn.masks import step_mask
-from gatcaru.streams import Streams
-
-Shapes = Mapping[str, Sequence[int]]
-"""Each stream's shape at one step."""
-
-
-@dataclass(frozen=True)
-class Window:
-    """Some steps of a video that lasts `duration_s`, and their importance if it is known."""
-
-    streams: Streams
-    duration_s: float
-    target: np.ndarray | None = None
+from gatcaru.streams import Shapes, Window
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from gatcaru.config import ModelConfig
+from gatcaru.config.model import ModelConfig
 from gatcaru.nn.masks import step_mask
 from gatcaru.nn.pooling import condition, is_raw
 from gatcaru.nn.sam import SpatialAttention, attend

@@ -8,10 +8,12 @@ from torch.func import functional_call
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from gatcaru.config import CaanConfig, Config
-from gatcaru.nn.batch import Batch, Shapes
+from gatcaru.config import Config
+from gatcaru.config.model import CaanConfig
+from gatcaru.nn.batch import Batch
 from gatcaru.nn.fcsn import FCSN
 from gatcaru.nn.head import Head
+from gatcaru.streams import Shapes
 
 
 class Generator(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gatcaru.config import Config
-from gatcaru.nn.batch import Batch, Shapes
+from gatcaru.nn.batch import Batch
 from gatcaru.nn.branch import Branch
 from gatcaru.nn.caru import CARU, GRU, BiCARU
 from gatcaru.nn.context import CONTEXT_SIZE, context
@@ -15,6 +15,7 @@ from gatcaru.nn.graph_attention import GraphAttention
 from gatcaru.nn.head import Head
 from gatcaru.nn.pooling import centred, is_raw, pooled
 from gatcaru.nn.ridge import Ridge
+from gatcaru.streams import Shapes
 
 _CONTEXT = "(context)"  # No stream can have this name.
 _INPUT_GAIN = 4.0

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from gatcaru.config import Config
-from gatcaru.nn.batch import Batch, Shapes
+from gatcaru.nn.batch import Batch
 from gatcaru.nn.pooling import pooled
+from gatcaru.streams import Shapes
 
 
 class Head(nn.Module):

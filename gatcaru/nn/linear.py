@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from torch import Tensor
 
 from gatcaru.config import Config
-from gatcaru.nn.batch import Batch, Shapes
+from gatcaru.nn.batch import Batch
 from gatcaru.nn.head import Head
 from gatcaru.nn.pooling import centred, pooled
 from gatcaru.nn.ridge import Ridge
+from gatcaru.streams import Shapes
 
 
 class LinearHead(Head):

@@ -1,1 +1,1 @@
-"""Cuts, KTS, the knapsack and selection: arrays in, intervals out."""
+"""Detecting scenes: frame statistics, cuts, fades, KTS and stills."""

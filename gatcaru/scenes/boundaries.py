@@ -23,11 +23,11 @@ def snap(times_s: np.ndarray, frame_times_s: np.ndarray, reach_s: float = 0.06) 
 def scene_edges(
     cuts_s: list[float],
     blacks: list[Span],
-    looks: np.ndarray,
+    embeddings: np.ndarray,
     edges_s: np.ndarray,
     frame_times_s: np.ndarray,
 ) -> list[float]:
-    """From 0 to the duration. `looks` (steps, size) describe the steps between `edges_s`."""
+    """From 0 to the duration. `embeddings` (steps, size) describe the steps between `edges_s`."""
     duration_s = float(edges_s[-1])
     bounds = [0.0, *(time_s for time_s in cuts_s if 0 < time_s < duration_s), duration_s]
 
@@ -42,8 +42,8 @@ def scene_edges(
     # KTS also splits a still picture where its segments reach their greatest length.
     changes = [
         i
-        for i in kts(looks)
-        if looks[max(i - 3, 0)] @ looks[min(i + 2, len(looks) - 1)] < _STILL_LIKENESS
+        for i in kts(embeddings)
+        if embeddings[max(i - 3, 0)] @ embeddings[min(i + 2, len(embeddings) - 1)] < _STILL_LIKENESS
     ]
     add(edges_s[changes].tolist(), max(2.0, 1.5 * (edges_s[1] - edges_s[0])))
     return bounds

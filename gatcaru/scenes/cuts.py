@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from gatcaru.scenes.trace import Trace
+from gatcaru.scenes.statistics import FrameStatistics
 from gatcaru.times import Span, joined
 
 _NEAR_S, _FAR_S = 0.25, 1.1
@@ -19,14 +19,16 @@ _CUT, _SUSPECT = 2.5, 1.9  # Times the usual change.
 
 
 def find_cuts(
-    trace: Trace, frame_times_s: np.ndarray, look_again: Callable[[list[Span]], Iterable[Trace]]
+    statistics: FrameStatistics,
+    frame_times_s: np.ndarray,
+    look_again: Callable[[list[Span]], Iterable[FrameStatistics]],
 ) -> list[float]:
     """Times of the first frames of shots. `look_again` traces every frame of some spans."""
-    times_s = trace.times_s
+    times_s = statistics.times_s
     ranks = np.searchsorted(frame_times_s, times_s - 5e-4)
-    sure = set(_spikes(trace, _CUT))
+    sure = set(_spikes(statistics, _CUT))
     cuts, doubts = [], []
-    for index in _spikes(trace, _SUSPECT):
+    for index in _spikes(statistics, _SUSPECT):
         first, stop = _near(times_s, index)
         if index in sure and ranks[index] - ranks[index - 1] <= 1:
             cuts.append(float(times_s[index]))
@@ -46,31 +48,35 @@ def _near(times_s: np.ndarray, index: int) -> tuple[int, int]:
     return int(first), int(np.searchsorted(times_s, times_s[index] + _NEAR_S, "right"))
 
 
-def _spikes(trace: Trace, ratio: float) -> list[int]:
-    change = trace.change
+def _spikes(statistics: FrameStatistics, ratio: float) -> list[int]:
+    change = statistics.change
     padded = np.pad(change, 1)
     spikes = []
     for index in np.flatnonzero(
         (change > _FLOOR) & (change > np.minimum(padded[:-2], padded[2:]))
     ).tolist():
-        first, stop = _near(trace.times_s, index)
-        others = sorted(_around(trace, first, index, stop), reverse=True)
+        first, stop = _near(statistics.times_s, index)
+        others = sorted(_around(statistics, first, index, stop), reverse=True)
         # Not the largest, which may be another cut; nor the mean, since frames may be repeated.
         usual = others[len(others) > 2] if others else _LONE_LEVEL
         if change[index] > ratio * usual + _FLOOR and not _comes_back(
-            trace.thumbs, first, index, stop
+            statistics.thumbs, first, index, stop
         ):
             spikes.append(index)
     return spikes
 
 
-def _around(trace: Trace, first: int, index: int, stop: int) -> list[float]:
+def _around(statistics: FrameStatistics, first: int, index: int, stop: int) -> list[float]:
     """The changes near one. At a low frame rate, two on each side must do."""
-    frames = range(max(1, min(first + 1, index - 2)), min(max(stop, index + 3), len(trace.change)))
+    frames = range(
+        max(1, min(first + 1, index - 2)), min(max(stop, index + 3), len(statistics.change))
+    )
     near = [
-        i for i in frames if i != index and abs(trace.times_s[i] - trace.times_s[index]) < _FAR_S
+        i
+        for i in frames
+        if i != index and abs(statistics.times_s[i] - statistics.times_s[index]) < _FAR_S
     ]
-    return trace.change[near].tolist()
+    return statistics.change[near].tolist()
 
 
 def _comes_back(thumbs: np.ndarray, first: int, index: int, stop: int) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gatcaru.scenes.trace import Trace
+from gatcaru.scenes.statistics import FrameStatistics
 from gatcaru.streams import runs
 from gatcaru.times import Span
 
@@ -10,12 +10,12 @@ BLACK = 16
 _LONGEST_FADE_S = 2.0
 
 
-def find_fades(trace: Trace, duration_s: float) -> tuple[list[Span], list[Span]]:
+def find_fades(statistics: FrameStatistics, duration_s: float) -> tuple[list[Span], list[Span]]:
     """Where the picture is black; and the same spans widened by the dimmer part of their fades."""
-    edges_s = np.append(trace.times_s, duration_s)
-    light = trace.thumbs.mean(1)
-    black = trace.peak < BLACK
-    murky = black.copy()
+    edges_s = np.append(statistics.times_s, duration_s)
+    light = statistics.thumbs.mean(1)
+    black = statistics.peak < BLACK
+    unusable = black.copy()
     for start, stop in runs(black):
         for edge, way in ((start, -1), (stop - 1, 1)):
             end = edge
@@ -26,12 +26,12 @@ def find_fades(trace: Trace, duration_s: float) -> tuple[list[Span], list[Span]]
             ):
                 end += way
             ramp = slice(min(edge, end), max(edge, end) + 1)
-            murky[ramp] |= light[ramp] < 0.6 * light[end]
-    blacks, murks = (
+            unusable[ramp] |= light[ramp] < 0.6 * light[end]
+    blacks, widened = (
         [(float(edges_s[start]), float(edges_s[stop])) for start, stop in runs(flags)]
-        for flags in (black, murky)
+        for flags in (black, unusable)
     )
-    return blacks, murks
+    return blacks, widened
 
 
 def time_within(spans: np.ndarray, times_s: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Objectives, the training loop, and the trained model in use."""
+"""Objectives and the training loop."""

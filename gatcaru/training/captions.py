@@ -9,16 +9,16 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from gatcaru.data.examples import Example
 from gatcaru.errors import GatcaruError
+from gatcaru.model.trained import encode_scene, read_scenes
+from gatcaru.model.vocabulary import Vocabulary, choose_words
+from gatcaru.model.weights import to_arrays
 from gatcaru.nn import Head, WordDecoder
 from gatcaru.nn.word_ridge import WordRidge
 from gatcaru.streams import steps_within
 from gatcaru.tensorfile import prefixed
-from gatcaru.training.examples import Example
-from gatcaru.training.loop import Session, Stage, run_stage
-from gatcaru.training.model import encode_scene, read_scenes
-from gatcaru.training.vocabulary import Vocabulary, choose_words
-from gatcaru.training.weights import to_arrays
+from gatcaru.training.loop import Stage, TrainingRun, run_stage
 
 _CAPTIONS_A_SCENE = 5  # In one epoch. More would overfit the scenes before the words are learned.
 _LEAST_BATCHES = 40  # A small corpus is repeated within an epoch, to be learned at all.
@@ -34,18 +34,18 @@ def learn_words(
     head: Head,
     train: Sequence[Example],
     validation: Sequence[Example],
-    session: Session,
+    training_run: TrainingRun,
     known: Sequence[str],
     weights: Mapping[str, np.ndarray],
 ) -> tuple[dict[str, np.ndarray], list[str], list[dict[str, Any]]]:
     """The weights, the words and the history. `known` and `weights` are a decoder to fine-tune."""
-    config, team = head.config.words, session.team
-    scenes, held = (_scenes(head, examples, session) for examples in (train, validation))
+    config, process_group = head.config.words, training_run.process_group
+    scenes, held = (_scenes(head, examples, training_run) for examples in (train, validation))
     words = choose_words((c for scene in scenes for c in scene.captions), config.min_count, known)
     if not words:
         raise GatcaruError("The captions hold no words. Write some, or set train.learn=scores.")
     vocabulary = Vocabulary(words)
-    torch.manual_seed(session.seed)
+    torch.manual_seed(training_run.seed)
     decoder = WordDecoder(scenes[0].steps.shape[1], len(vocabulary), config.width, config.dropout)
     _start(decoder, scenes, weights)
 
@@ -56,7 +56,7 @@ def learn_words(
     def losses(decoder: WordDecoder, batch: Sequence[_Scene]) -> Tensor:
         """Each word's loss in both directions."""
         owners = torch.tensor([i for i, scene in enumerate(batch) for _ in scene.captions])
-        captions = numbered(c for scene in batch for c in scene.captions).to(team.device)
+        captions = numbered(c for scene in batch for c in scene.captions).to(process_group.device)
         memory, mask = read_scenes(decoder, [scene.steps for scene in batch])
         ahead, back = (decoder(captions, memory[owners], mask[owners], way).sum() for way in (0, 1))
         return (ahead + back) / (2 * (captions.count_nonzero() + len(captions)))
@@ -70,18 +70,20 @@ def learn_words(
             )
             for s in scenes * repeats
         ]
-        return team.batches(drawn, config.batch_size, rng)
+        return process_group.batches(drawn, config.batch_size, rng)
 
     def validate(decoder: WordDecoder) -> float | None:
-        return team.mean([-float(losses(decoder, [scene])) for scene in team.share(held)])
+        return process_group.mean(
+            [-float(losses(decoder, [scene])) for scene in process_group.share(held)]
+        )
 
     optimiser = torch.optim.AdamW(
-        decoder.to(team.device).parameters(), config.lr, weight_decay=0.05, fused=True
+        decoder.to(process_group.device).parameters(), config.lr, weight_decay=0.05, fused=True
     )
     stage = Stage(
         "words", decoder, optimiser, batches, losses, validate, config.epochs, config.patience, 0.99
     )
-    history = run_stage(stage, session)
+    history = run_stage(stage, training_run)
     gists = decoder.gists([scene.steps for scene in scenes]).cpu()
     ridge = WordRidge.fit(gists, [numbered(s.captions) for s in scenes], len(vocabulary))
     arrays = prefixed("words/", to_arrays(decoder))
@@ -89,14 +91,18 @@ def learn_words(
     return {name: array.astype(np.float16) for name, array in arrays.items()}, words, history
 
 
-def _scenes(head: Head, examples: Sequence[Example], session: Session) -> list[_Scene]:
+def _scenes(head: Head, examples: Sequence[Example], training_run: TrainingRun) -> list[_Scene]:
     scenes = []
     for done, example in enumerate(examples, 1):
         edges_s = example.store.edges_s(example.entry.id)
         for span, captions in example.labels().scene_captions(example.entry.duration_s).items():
             window = example.window(head.shapes, *steps_within(edges_s, *span), target=False)
-            scenes.append(_Scene(encode_scene(head, window.streams, session.team.device), captions))
-        session.progress("Encoding scenes", done, len(examples))
+            scenes.append(
+                _Scene(
+                    encode_scene(head, window.streams, training_run.process_group.device), captions
+                )
+            )
+        training_run.progress("Encoding scenes", done, len(examples))
     return scenes
 
 

@@ -16,10 +16,10 @@ from torch.nn.parallel import DistributedDataParallel
 from gatcaru.devices import mixed_precision
 from gatcaru.errors import DamagedError, GatcaruError
 from gatcaru.files import writing
+from gatcaru.model.weights import load_arrays, to_arrays
 from gatcaru.progress import Progress, silent
 from gatcaru.tensorfile import TensorFile, prefixed
-from gatcaru.training.team import Team
-from gatcaru.training.weights import load_arrays, to_arrays
+from gatcaru.training.process_group import ProcessGroup
 
 logger = logging.getLogger(__name__)
 
@@ -28,10 +28,10 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Session:
+class TrainingRun:
     """Where a training runs. `key` names its settings and data, so that only it resumes itself."""
 
-    team: Team
+    process_group: ProcessGroup
     seed: int
     key: str
     folder: Path | None = None
@@ -65,15 +65,17 @@ class _Loss(nn.Module):
         return self.loss(self.module, batch[0])
 
 
-def run_stage(stage: Stage[M, T], session: Session) -> list[dict[str, Any]]:
+def run_stage(stage: Stage[M, T], training_run: TrainingRun) -> list[dict[str, Any]]:
     """Train, leave the best epoch's weights in the module, and return each epoch's results."""
-    team = session.team
+    process_group = training_run.process_group
     averaged = copy.deepcopy(stage.module).eval() if stage.average else stage.module
     best = to_arrays(stage.module)
     history: list[dict[str, Any]] = []
-    file = session.folder and TensorFile(session.folder / f"resume-{stage.name}.safetensors", "")
+    file = training_run.folder and TensorFile(
+        training_run.folder / f"resume-{stage.name}.safetensors", ""
+    )
     with suppress(DamagedError):  # Starting again gives the same result.
-        if file and (header := file.header())["key"] == session.key:
+        if file and (header := file.header())["key"] == training_run.key:
             file.read()
             history, best = header["history"], file.read("best/")
             load_arrays(stage.module, file.read("module/"))
@@ -81,13 +83,13 @@ def run_stage(stage: Stage[M, T], session: Session) -> list[dict[str, Any]]:
             _load_optimiser(stage.optimiser, file.read("optimiser/"))
             logger.info("Resuming the %s after epoch %d.", stage.name, len(history))
     step: nn.Module = _Loss(stage)
-    if team.size > 1:
+    if process_group.size > 1:
         step = DistributedDataParallel(step, find_unused_parameters=True)
 
-    with _board(session) as log:
+    with _board(training_run) as log:
         while len(history) < stage.epochs and _since_best(history) < stage.patience:
             epoch = len(history) + 1
-            loss = _epoch(stage, session, step, averaged, epoch)
+            loss = _epoch(stage, training_run, step, averaged, epoch)
             with torch.no_grad():
                 history.append({"loss": loss, "validation": stage.validate(averaged.eval())})
             if _since_best(history) == 0:
@@ -95,11 +97,11 @@ def run_stage(stage: Stage[M, T], session: Session) -> list[dict[str, Any]]:
             results = {name: value for name, value in history[-1].items() if value is not None}
             for name, value in results.items():
                 log(f"{stage.name}/{name}", value, epoch)
-            if file and team.rank == 0:
+            if file and process_group.rank == 0:
                 told = ", ".join(f"{name} {value:.4f}" for name, value in results.items())
                 logger.info("%s, epoch %d: %s", stage.name.capitalize(), epoch, told)
                 file.write(
-                    {"key": session.key, "history": history},
+                    {"key": training_run.key, "history": history},
                     prefixed("best/", best)
                     | prefixed("module/", to_arrays(stage.module))
                     | prefixed("averaged/", to_arrays(averaged))
@@ -110,16 +112,16 @@ def run_stage(stage: Stage[M, T], session: Session) -> list[dict[str, Any]]:
 
 
 def _epoch(
-    stage: Stage[M, T], session: Session, step: nn.Module, averaged: nn.Module, epoch: int
+    stage: Stage[M, T], training_run: TrainingRun, step: nn.Module, averaged: nn.Module, epoch: int
 ) -> float | None:
     # All chance is drawn anew from the seed and the epoch, so no random state need be saved.
-    rng = np.random.default_rng([session.seed, epoch])
-    torch.manual_seed(int(rng.integers(2**62)) + session.team.rank)
+    rng = np.random.default_rng([training_run.seed, epoch])
+    torch.manual_seed(int(rng.integers(2**62)) + training_run.process_group.rank)
     batches = stage.batches(rng)
     step.train()
     losses = []
     for index, batch in enumerate(batches):
-        with mixed_precision(session.team.device):
+        with mixed_precision(training_run.process_group.device):
             loss = step([batch])
         stage.optimiser.zero_grad()
         loss.backward()
@@ -135,8 +137,8 @@ def _epoch(
         if averaged is not stage.module:
             done = (epoch - 1) * len(batches) + index
             _follow(averaged, stage.module, min(stage.average, done / (done + 4)))
-        session.progress(f"Learning the {stage.name}", (index + 1), len(batches))
-    return session.team.mean(losses)
+        training_run.progress(f"Learning the {stage.name}", (index + 1), len(batches))
+    return training_run.process_group.mean(losses)
 
 
 @torch.no_grad()
@@ -166,13 +168,16 @@ def _load_optimiser(optimiser: torch.optim.Optimizer, arrays: dict[str, np.ndarr
 
 
 @contextmanager
-def _board(session: Session) -> Iterator[Callable[[str, float, int], None]]:
-    if session.folder is None or session.team.rank:
+def _board(training_run: TrainingRun) -> Iterator[Callable[[str, float, int], None]]:
+    if training_run.folder is None or training_run.process_group.rank:
         yield lambda tag, value, epoch: None
         return
     from torch.utils.tensorboard import SummaryWriter
 
-    with writing(session.folder), SummaryWriter(str(session.folder / "tensorboard")) as writer:
+    with (
+        writing(training_run.folder),
+        SummaryWriter(str(training_run.folder / "tensorboard")) as writer,
+    ):
 
         def log(tag: str, value: float, epoch: int) -> None:
             writer.add_scalar(tag, value, epoch)

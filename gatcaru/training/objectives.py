@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from gatcaru.config import TrainConfig
+from gatcaru.config.training import TrainConfig
 from gatcaru.nn.batch import Batch
 from gatcaru.nn.masks import masked_mean, standardise
 from gatcaru.nn.pooling import pooled

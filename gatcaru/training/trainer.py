@@ -10,12 +10,7 @@ import torch
 
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.config import Config
-from gatcaru.errors import GatcaruError
-from gatcaru.files import digest
-from gatcaru.nn import HEADS, Head
-from gatcaru.tensorfile import prefixed
-from gatcaru.training.captions import learn_words
-from gatcaru.training.examples import (
+from gatcaru.data.examples import (
     Example,
     check_usable,
     hold_out,
@@ -23,10 +18,15 @@ from gatcaru.training.examples import (
     shared_features,
     shared_shapes,
 )
-from gatcaru.training.loop import Session
-from gatcaru.training.model import part
+from gatcaru.errors import GatcaruError
+from gatcaru.files import digest
+from gatcaru.model.trained import part
+from gatcaru.model.weights import load_arrays, to_arrays
+from gatcaru.nn import HEADS, Head
+from gatcaru.tensorfile import prefixed
+from gatcaru.training.captions import learn_words
+from gatcaru.training.loop import TrainingRun
 from gatcaru.training.scores import learn_scores
-from gatcaru.training.weights import load_arrays, to_arrays
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Recipe:
         return digest(config, videos, code, self.init and self.init.key)
 
 
-def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
+def train_checkpoint(recipe: Recipe, training_run: TrainingRun) -> Checkpoint:
     """Learn the scores, then the words. Each has its own validation videos and its own end."""
     config, init = recipe.config, recipe.init
     scored, captioned = _lessons(recipe)
@@ -65,18 +65,18 @@ def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
         shapes = init.shapes | (shapes if scored[0] else {})
     shared_shapes(used)
     check_usable(used, shapes)
-    head = _build_head(recipe, shapes).to(session.team.device)
+    head = _build_head(recipe, shapes).to(training_run.process_group.device)
 
     history = {}
     if scored[0]:
-        history["scores"] = learn_scores(head, *scored, session)
+        history["scores"] = learn_scores(head, *scored, training_run)
     # An earlier decoder read the encoder as it was, so it is dropped unless it is trained on.
     vocabulary: list[str] = []
     words: dict[str, np.ndarray] = {}
     if captioned[0]:
         earlier = (init.vocabulary, part(init, "words/")) if init else ([], {})
         words, vocabulary, history["words"] = learn_words(
-            head.eval(), *captioned, session, *earlier
+            head.eval(), *captioned, training_run, *earlier
         )
     return Checkpoint(
         config=config.model_copy(update={"features": features or config.features}),
@@ -87,7 +87,7 @@ def train_checkpoint(recipe: Recipe, session: Session) -> Checkpoint:
         scores=bool(scored[0]) or bool(init and init.scores),
         vocabulary=vocabulary,
         history=history,
-        key=session.key,
+        key=training_run.key,
         weights=prefixed("head/", to_arrays(head)) | words,
     )
 

@@ -10,20 +10,22 @@ from scipy.io import savemat
 import gatcaru
 from data_prep import msrvtt, summe, tvsum
 from gatcaru.data.manifest import read_manifest
-from gatcaru.metrics.report import average
-from gatcaru.metrics.scores import Judge
+from gatcaru.evaluation.evaluator import Evaluator
+from gatcaru.evaluation.report import average
 
 
-def judges(rows, folder):
+def evaluators(rows, folder):
     """With a step for each pick."""
     for item in read_manifest(gatcaru.write_manifest(folder / "m.jsonl", rows)):
         labels = item.labels()
         frames = np.append(labels.benchmark.arrays["picks"], labels.benchmark.n_frames)
-        yield Judge(labels, frames / labels.benchmark.fps)
+        yield Evaluator(labels, frames / labels.benchmark.fps)
 
 
-def measure(judges, scores):
-    return average(judge.measure(scores(np.arange(len(judge.edges_s) - 1))) for judge in judges)
+def measure(evaluators, scores):
+    return average(
+        evaluator.measure(scores(np.arange(len(evaluator.edges_s) - 1))) for evaluator in evaluators
+    )
 
 
 def sine(i):
@@ -35,7 +37,7 @@ def saw(i):
 
 
 def test_tvsum_reference_values(data, tmp_path):
-    all_50 = list(judges(tvsum.rows(data / "tvsum", [], None), tmp_path))
+    all_50 = list(evaluators(tvsum.rows(data / "tvsum", [], None), tmp_path))
     for scores, f, tau, rho in ((sine, 45.286, -0.0008, -0.0009), (saw, 50.304, 0.0063, 0.0084)):
         result = measure(all_50, scores)
         assert result["f_score"] == pytest.approx(f, abs=0.05)
@@ -45,7 +47,7 @@ def test_tvsum_reference_values(data, tmp_path):
     assert measure(all_50, lambda i: np.full(len(i), 0.5))["f_score"] == pytest.approx(
         56.6, abs=0.1
     )
-    humans = average(judge.humans() for judge in all_50)
+    humans = average(evaluator.humans() for evaluator in all_50)
     assert humans["f_score"] == pytest.approx(53.8, abs=0.1)
     assert (humans["kendall_tau"], humans["spearman_rho"]) == pytest.approx(
         (0.177, 0.204), abs=6e-4
@@ -58,10 +60,12 @@ def test_summe_reference_values(data, tmp_path):
     (tmp_path / "videos").mkdir()
     for path in (tmp_path / "GT").iterdir():
         (tmp_path / "videos" / f"{path.stem}.mp4").touch()
-    all_25 = list(judges(summe.rows(tmp_path, data / "summe/change_points.json"), tmp_path))
+    all_25 = list(evaluators(summe.rows(tmp_path, data / "summe/change_points.json"), tmp_path))
     assert measure(all_25, sine)["f_score"] == pytest.approx(43.587, abs=0.001)
     assert measure(all_25, saw)["f_score"] == pytest.approx(37.223, abs=0.001)
-    assert average(judge.humans() for judge in all_25)["f_score"] == pytest.approx(54.3, abs=0.05)
+    assert average(evaluator.humans() for evaluator in all_25)["f_score"] == pytest.approx(
+        54.3, abs=0.05
+    )
 
 
 def test_the_shipped_model_refuses_to_be_tested_on_tvsum(data, tmp_path):

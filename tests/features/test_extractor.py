@@ -5,7 +5,7 @@ from PIL import Image
 from skimage import data as photographs
 
 from gatcaru.checkpoint import Checkpoint
-from gatcaru.config import FeatureConfig
+from gatcaru.config.features import FeatureConfig
 from gatcaru.features.backbones import load_backbone
 from gatcaru.features.extractor import Extractor
 from gatcaru.features.sound import log_mel

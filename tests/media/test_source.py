@@ -65,7 +65,7 @@ def test_skipping_and_seeking_give_the_frames_of_a_plain_decode(film):
         step_s=2,
         size=16,
         on_picture=seen.append,
-        on_glimpse=lambda t, _: glimpsed.append(t),
+        on_thumbnail=lambda t, _: glimpsed.append(t),
     )
     assert [made.shot_of(frame) for frame in seen] == [None, 1, 1, None, 3, None]
     assert len(glimpsed) < 200 and scanned.frame_times_s == pytest.approx(np.arange(300) / 25)

@@ -4,8 +4,8 @@ import torch
 
 from gatcaru.config import load_config
 from gatcaru.nn import HEADS, Caan, GatBiCaru, LinearHead
-from gatcaru.nn.batch import Window, collate
-from gatcaru.streams import Streams
+from gatcaru.nn.batch import collate
+from gatcaru.streams import Streams, Window
 
 SHAPES = {"picture": (32, 3, 3), "motion": (2,), "sound": (1, 16, 16)}
 SMALL = ["caan.hidden=8", "caan.width=2", "model.vggrenet_width=2", "model.width=8"]

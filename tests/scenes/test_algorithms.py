@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks.usual_pipeline import cubic_kts
 from gatcaru import GatcaruError
-from gatcaru.scenes.knapsack import knapsack
+from gatcaru.evaluation.knapsack import knapsack
 from gatcaru.scenes.kts import kts
-from gatcaru.scenes.length import Length
+from gatcaru.selection.length import Length
 
 
 @given(

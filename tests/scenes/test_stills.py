@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
+from gatcaru.scenes.statistics import FrameMeter
 from gatcaru.scenes.stills import stills_to_describe
-from gatcaru.scenes.trace import Tracer
 
 NOWHERE = np.zeros((0, 2))
 
 
 def trace_of(seeds):
     """Ten frames a second, for a second of each seed's noise."""
-    tracer = Tracer()
+    meter = FrameMeter()
     for frame, seed in enumerate(np.repeat(seeds, 10)):
-        tracer.feed(frame / 10, np.random.default_rng(seed).integers(0, 256, (36, 64, 3), "u1"))
-    return tracer.trace()
+        meter.feed(frame / 10, np.random.default_rng(seed).integers(0, 256, (36, 64, 3), "u1"))
+    return meter.statistics()
 
 
 def test_a_long_scene_that_changes_is_seen_in_each_half():

@@ -11,8 +11,8 @@ import gatcaru
 from gatcaru import GatcaruError
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.data.store import Store
+from gatcaru.model.trained import Model
 from gatcaru.nn import HEADS, Head, LinearHead
-from gatcaru.training.model import Model
 from gatcaru.training.objectives import reinforce, reward
 from tests import made
 

@@ -1,0 +1,1 @@
+"""One pass over a video, the words that are added later, and the cache of both."""

@@ -1,0 +1,1 @@
+"""Captioners: a scene's frames in, one sentence out."""

@@ -1,1 +1,0 @@
-"""Pretrained captioners, and speech."""

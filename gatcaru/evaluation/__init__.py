@@ -1,0 +1,1 @@
+"""Metrics and baselines: how well scores and captions agree with people's."""

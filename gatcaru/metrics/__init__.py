@@ -1,1 +1,0 @@
-"""How well scores and captions agree with people's."""

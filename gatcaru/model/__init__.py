@@ -1,0 +1,1 @@
+"""A checkpoint in use: it scores steps and writes captions."""

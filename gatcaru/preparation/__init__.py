@@ -1,0 +1,1 @@
+"""Bringing the videos of a store up to date."""
