@@ -1,6 +1,7 @@
 """The result for one video, which is also the content of `summary.json`."""
 
 import json
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Self
@@ -18,9 +19,11 @@ from pydantic import (
 
 from gatcaru.errors import GatcaruError, check_format
 from gatcaru.files import read_text
-from gatcaru.times import Cue, Span, joined
+from gatcaru.times import Cue, Span, group_cues, joined, split_span, spread_words
 
-FORMAT = 1
+FORMAT = 2
+
+_FLAT_LIST = re.compile(r"\[\n +[\d-].*\n(?: +[\d\"-].*\n)* +\]")
 
 
 class _Part(BaseModel):
@@ -28,13 +31,46 @@ class _Part(BaseModel):
 
 
 class Video(_Part):
-    """The source. `losses` has a sentence for each part of it that could not be used."""
+    """A source video, or the folder of several that were combined."""
 
     path: str
     duration_s: PositiveFloat
     audio_track: PositiveInt | None = None
+    """The sound track that the user chose, counted from 1."""
+    mixed_track: PositiveInt | None = None
+    """A second track, which holds the speech and is mixed into the cut."""
     fingerprint: str | None = None
     losses: list[str] = []
+    """Decode warnings: a sentence for each part of the file that could not be used."""
+
+
+class Chapter(_Part):
+    """A titled part of a video, which lasts until the next one starts."""
+
+    start_s: NonNegativeFloat
+    title: str
+
+
+class Derived(_Part):
+    """How the text and the cut's chapters were made, so that they can follow an edit."""
+
+    scenes: str
+    """A digest of the scenes that they were made from."""
+    text: str
+    """A digest of the text as it was made. Any other text is the user's own, and stays."""
+    writer: str | None = None
+    """The language model that wrote them, if one did."""
+
+
+class Models(_Part):
+    """The models that made a summary, so that a scene that is kept later gets the same ones."""
+
+    model: str | None = None
+    captioner: str | None = None
+    speech: bool = True
+    language: str | None = None
+    speech_model: str | None = None
+    title: str | None = None
 
 
 class Scene(_Part):
@@ -50,6 +86,8 @@ class Scene(_Part):
     """When the frame that stands for it is shown."""
     heat: Annotated[str, Field(pattern=r"^[0-9]+( [0-9]+)*$")] | None = None
     """SAM's weights over that frame: rows of digits, from 0 for the least to 9 for the most."""
+    match: str | None = None
+    """What matched the query here, if the scene is one of its hits."""
 
     @property
     def span(self) -> Span:
@@ -75,6 +113,18 @@ class Record(_Part):
     """False if a model could not be downloaded, so that words are missing."""
     scenes: Annotated[list[Scene], Field(min_length=1)]
     scores: Scores
+    sources: list[Video] = []
+    """The videos that were combined. They lie end to end on the summary's clock."""
+    chapters: list[Chapter] = []
+    """The whole video's chapters, on the source's clock."""
+    cut_chapters: list[Chapter] = []
+    """The cut's chapters, on the cut's clock, titled from the kept scenes alone."""
+    words: list[tuple[NonNegativeFloat, NonNegativeFloat, str]] = []
+    """The start, end and text of every spoken word, in order. A word keeps its leading space."""
+    language: str | None = None
+    """The language that is spoken."""
+    derived: Derived | None = None
+    models: Models = Models()
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -99,6 +149,24 @@ class Record(_Part):
         """The stretches of the source that make up the cut."""
         return joined(scene.span for scene in self.kept)
 
+    @property
+    def videos(self) -> list[Video]:
+        """The source files, in order: one, unless several were combined."""
+        return self.sources or [self.video]
+
+    def pieces(self, span: Span) -> list[tuple[int, Span]]:
+        """Where a span lies in the source files: indexes of `videos`, and spans on their clocks."""
+        return split_span(span, [video.duration_s for video in self.videos])
+
+    def words_by_scene(self) -> list[list[Cue]]:
+        """Each scene's timed words. Where its `speech` was edited, the edit is spread over it."""
+        groups = group_cues([Cue(*word) for word in self.words], [s.start_s for s in self.scenes])
+        for index, (scene, group) in enumerate(zip(self.scenes, groups, strict=True)):
+            if "".join(word.text for word in group).split() != (scene.speech or "").split():
+                span = (group[0].start_s, group[-1].end_s) if group else scene.span
+                groups[index] = spread_words(Cue(*span, scene.speech or ""))
+        return groups
+
     def playlist(self) -> list[tuple[Scene, Span]]:
         """What plays, and when: the kept scenes on the cut's clock, or all on the source's."""
         if not self.kept:
@@ -117,7 +185,7 @@ class Record(_Part):
                 cues.append(Cue(*span, text))
         return cues
 
-    def chapters(self) -> list[Cue]:
+    def scene_titles(self) -> list[Cue]:
         """A title for each playing scene."""
         return [
             Cue(*span, " ".join((scene.caption or scene.speech or f"Scene {number}").split())[:100])
@@ -127,6 +195,8 @@ class Record(_Part):
     def to_json(self) -> str:
         """The text of `summary.json`."""
         text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False) + "\n"
+        # A line for each word, and one for all the scores. No string holds a raw line break.
+        text = _FLAT_LIST.sub(lambda found: re.sub(r"\n *", " ", found[0]), text)
         return text.encode(errors="backslashreplace").decode()  # A name that is not Unicode.
 
     @classmethod
@@ -135,7 +205,7 @@ class Record(_Part):
         try:
             values = json.loads(read_text(Path(path)))
             check_format(Path(path), values["format"], FORMAT)
-            return cls.model_validate(values)
+            return cls.model_validate(values | {"format": FORMAT})  # Format 2 only added keys.
         except ValidationError as error:
             fault = error.errors()[0]
             key = " ".join(

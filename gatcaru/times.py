@@ -1,7 +1,8 @@
 """Times as people write them, and text that belongs to a stretch of time."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _NUMBER = r"\d+(?:[.,]\d*)?(?:e[+-]?\d\d?)?|[.,]\d+"
@@ -36,6 +37,35 @@ def joined(spans: Iterable[Span], gap_s: float = 0) -> list[Span]:
         else:
             merged.append((start_s, end_s))
     return merged
+
+
+def split_span(span: Span, durations_s: Iterable[float]) -> list[tuple[int, Span]]:
+    """The parts of a span in videos that lie end to end: each video's index and its own span.
+
+    A span of no length gives the video that is playing at that time.
+    """
+    found, offset_s = [], 0.0
+    for index, duration_s in enumerate(durations_s):
+        start_s, end_s = (round(time_s - offset_s, 3) for time_s in span)
+        if start_s < duration_s and (end_s > 0 or start_s == 0):
+            found.append((index, (max(start_s, 0.0), min(end_s, duration_s))))
+        offset_s += duration_s
+    return found
+
+
+def group_cues(cues: Iterable[Cue], starts_s: Sequence[float]) -> list[list[Cue]]:
+    """Sort cues, by their middles, into the stretches that begin at the rising `starts_s`."""
+    groups: list[list[Cue]] = [[] for _ in starts_s]
+    for cue in cues:
+        groups[max(0, bisect(starts_s, (cue.start_s + cue.end_s) / 2) - 1)].append(cue)
+    return groups
+
+
+def spread_words(line: Cue) -> list[Cue]:
+    """Share a line's time among its words by their length. A word keeps its leading space."""
+    words, now_s = line.text.split(), line.start_s
+    letter_s = (line.end_s - line.start_s) / (len(" ".join(words)) + 1)
+    return [Cue(now_s, now_s := now_s + letter_s * (len(word) + 1), f" {word}") for word in words]
 
 
 def parse_seconds(text: str) -> float:

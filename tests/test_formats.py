@@ -39,4 +39,13 @@ def test_the_checkpoint_gives_the_same_scores_and_words():
 
 def test_the_summary_loses_nothing():
     path = FOLDER / "summary.json"
-    assert json.loads(gatcaru.Summary.load(path).to_json()) == json.loads(path.read_text())
+    old, new = json.loads(path.read_text()), json.loads(gatcaru.Summary.load(path).to_json())
+    assert holds(new, old | {"format": 2})
+
+
+def holds(new, old):
+    if isinstance(old, dict):
+        return all(holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old

@@ -11,7 +11,7 @@ _SHORTEST_S = 10  # YouTube ignores all the chapters if one is shorter.
 
 def write_chapters(context: ExportContext, folder: Path) -> None:
     """`chapters.txt`. A scene that is too short for a chapter joins the one before."""
-    first, *rest = chapters = context.summary.chapters()
+    first, *rest = chapters = context.summary.scene_titles()
     kept = [first]
     for cue in rest:
         if (

@@ -13,7 +13,7 @@ def write_video(context: ExportContext, folder: Path) -> None:
             context.source,
             clips,
             folder / "summary.mp4",
-            chapters=context.summary.chapters(),
+            chapters=context.summary.scene_titles(),
             captions=context.summary.cues(),
             resolution=context.resolution,
             progress=context.progress,

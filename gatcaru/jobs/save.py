@@ -44,7 +44,7 @@ def make_context(
     source = probe(video, summary.video.audio_track)
     if summary.video.fingerprint not in (None, fingerprint(video)):
         raise GatcaruError(f"{video}: has changed since it was summarised. Summarise it again.")
-    return ExportContext(summary, source, folder, resolution, progress)
+    return ExportContext(summary, [source], folder, resolution, progress)
 
 
 def write_results(

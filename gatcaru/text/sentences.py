@@ -1,10 +1,11 @@
 """Speech as timed words, and timed words as sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import regex
 
-from gatcaru.times import Cue
+from gatcaru.times import Cue, spread_words
 
 _ENDS = regex.compile(r"\p{Sentence_Terminal}[\p{Pf}\"')]*$")
 _SHORT_FORMS = regex.compile(r"(?i)(mrs?|ms|dr|prof|st|vs|e\.g|i\.e)\.")
@@ -16,13 +17,7 @@ _BREATH_S, _PAUSE_S, _LONGEST_S = 0.15, 1.5, 20.0
 def timed_words(lines: Iterable[Cue]) -> Iterator[Cue]:
     """Share each line's time among its words by their length. A word keeps its leading space."""
     for line in lines:
-        words = _NOT_SPEECH.sub(" ", line.text).split()
-        letter_s, now_s = (
-            (line.end_s - line.start_s) / max(len(" ".join(words)) + 1, 1),
-            line.start_s,
-        )
-        for word in words:
-            yield Cue(now_s, now_s := now_s + letter_s * (len(word) + 1), f" {word}")
+        yield from spread_words(replace(line, text=_NOT_SPEECH.sub(" ", line.text)))
 
 
 def spoken(words: Iterable[Cue]) -> str:

@@ -122,7 +122,7 @@ def test_edits_are_rendered_and_never_lost(film, quick, tmp_path):
         ('"selected": false', '"selcted": true', "scenes 1 selcted"),
         ('"selected": false', '"selected": True', "line"),
         ('"end_s": 3.0', '"end_s": 8', "scene 1 must end"),
-        ('"format": 1', '"format": 2', "Upgrade"),
+        ('"format": 2', '"format": 3', "Upgrade"),
     ],
 )
 def test_a_bad_edit_is_named(old, new, cause, film, quick, tmp_path):
