@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import time
 import uuid
 from collections.abc import Iterator
@@ -44,9 +45,12 @@ def stamp(path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
+    """The text of a file in any usual encoding."""
+    import chardet
+
     with reading(path):
-        return path.read_text(encoding="utf-8-sig")
+        encoding = chardet.detect(path.read_bytes(), max_bytes=sys.maxsize)["encoding"]
+        return path.read_text(encoding or "utf-8")
 
 
 @contextmanager
@@ -58,7 +62,7 @@ def reading(path: Path) -> Iterator[None]:
         cause = error.strerror or error
         raise GatcaruError(f"{path}: cannot be read ({cause}). Check the path.") from error
     except UnicodeDecodeError as error:
-        raise GatcaruError(f"{path}: is not UTF-8 text. Save it again as UTF-8.") from error
+        raise GatcaruError(f"{path}: is not text. Save it again as UTF-8.") from error
 
 
 @contextmanager

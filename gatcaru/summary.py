@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from gatcaru.errors import GatcaruError, check_format
+from gatcaru.errors import GatcaruError, check_format, explain
 from gatcaru.files import read_text
 from gatcaru.times import Cue, Span, group_cues, joined, split_span, spread_words
 
@@ -207,11 +207,7 @@ class Record(_Part):
             check_format(Path(path), values["format"], FORMAT)
             return cls.model_validate(values | {"format": FORMAT})  # Format 2 only added keys.
         except ValidationError as error:
-            fault = error.errors()[0]
-            key = " ".join(
-                str(part + 1 if isinstance(part, int) else part) for part in fault["loc"]
-            )
-            raise GatcaruError(f"{path}: {key}{key and ': '}{fault['msg']}. Correct it.") from None
+            raise GatcaruError(f"{path}: {explain(error, ' ')} Correct it.") from None
         except json.JSONDecodeError as error:
             raise GatcaruError(
                 f"{path}, line {error.lineno}: {error.msg}. Mend the JSON."

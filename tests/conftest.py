@@ -38,10 +38,11 @@ def data():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """No analysis from an earlier run may answer for this one. Downloads are shared."""
+    """No analysis from an earlier run may answer for this one. Converted models are shared."""
     folder = tmp_path_factory.mktemp("cache")
-    if (downloads := cache_folder() / "downloads").exists():
-        shutil.copytree(downloads, folder / "downloads")
+    for converted in cache_folder().glob("models/*"):
+        (folder / "models").mkdir(exist_ok=True)
+        (folder / "models" / converted.name).symlink_to(converted)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GATCARU_CACHE", str(folder))
         yield folder

@@ -27,6 +27,9 @@ def main() -> None:
     """Exits with 1 after a failure, 2 after wrong arguments, and 130 after Ctrl-C."""
     # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Models load from the disk too quickly to need a bar. Downloads draw their own.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     sys.setswitchinterval(0.0005)
     # Importing torch makes a million objects, which the collector would visit again and again.
     gc.set_threshold(50_000)

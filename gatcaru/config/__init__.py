@@ -13,7 +13,7 @@ from gatcaru.config.model import CaanConfig, ModelConfig
 from gatcaru.config.section import Section
 from gatcaru.config.training import TrainConfig
 from gatcaru.config.words import WordConfig
-from gatcaru.errors import GatcaruError
+from gatcaru.errors import GatcaruError, explain
 from gatcaru.files import read_text
 
 _ANY_CASE = BeforeValidator(lambda value: str(value).lower())
@@ -59,7 +59,7 @@ def load_config(
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        raise GatcaruError(f"{where}: {_explain(error)}") from None
+        raise GatcaruError(f"{where}: {explain(error)}{_suggestion(error)}") from None
 
 
 def settings(section: BaseModel, prefix: str = "") -> dict[str, Any]:
@@ -115,11 +115,12 @@ def _merge(values: dict[str, Any], changes: Mapping[Any, Any]) -> None:
             values[name] = value
 
 
-def _explain(error: ValidationError) -> str:
+def _suggestion(error: ValidationError) -> str:
+    """For an unknown key, the setting that was most likely meant."""
     fault = error.errors()[0]
-    key = ".".join(map(str, fault["loc"]))
     if fault["type"] != "extra_forbidden":
-        return f"{key} cannot be {fault['input']!r}. {fault['msg']}."
+        return ""
+    key = ".".join(map(str, fault["loc"]))
     if isinstance(fault["input"], dict) and fault["input"]:
         key += f".{next(iter(fault['input']))}"
 
@@ -128,4 +129,4 @@ def _explain(error: ValidationError) -> str:
         ratio = max(difflib.SequenceMatcher(None, key.lower(), form).ratio() for form in forms)
         return ratio, known.startswith("train.")  # A bare `lr` or `epochs` most likely means these.
 
-    return f"unknown key {key!r}. Did you mean {max(settings(Config()), key=likeness)!r}?"
+    return f" Did you mean {max(settings(Config()), key=likeness)!r}?"

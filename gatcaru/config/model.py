@@ -47,6 +47,8 @@ class ModelConfig(Section):
     """Deviation of the Gaussian that smooths the ridge scores over time."""
     vggrenet_width: PositiveInt = 16
     """Channels of a trainable VGGreNet's first stage; the paper's is 64."""
+    event_weight: NonNegativeFloat = 0.0
+    """How much motion and sound that stand out from a video's background add to its scores."""
     window_s: PositiveFloat = 660.0
     """Longer videos are trained on and scored in windows of this length."""
 

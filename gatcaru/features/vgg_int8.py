@@ -27,7 +27,7 @@ class Int8Vgg:
     """Frames (n, size, size, 3) to conv5_3's maps and the mean of pool4's."""
 
     def __init__(self, folder: Path, threads: int) -> None:
-        path = cache_folder() / f"vgg16-int8-{folder.name[:12]}.onnx"
+        path = cache_folder() / "models" / f"vgg16-int8-{folder.name[:12]}.onnx"
         if not path.exists():
             write_bytes(path, _quantise(folder / "model.safetensors"))
         options = onnxruntime.SessionOptions()
