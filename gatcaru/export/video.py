@@ -3,18 +3,17 @@
 from pathlib import Path
 
 from gatcaru.export.context import ExportContext
-from gatcaru.media.cut import write_cut
+from gatcaru.media.cut import TextTrack, write_cut
 
 
 def write_video(context: ExportContext, folder: Path) -> None:
     """`summary.mp4`, with chapters and a caption track."""
     if clips := context.summary.clips:
         write_cut(
-            context.source,
-            clips,
+            [piece for clip in clips for piece in context.pieces(clip)],
             folder / "summary.mp4",
             chapters=context.summary.scene_titles(),
-            captions=context.summary.cues(),
+            texts=[TextTrack("Captions", cues)] if (cues := context.summary.cues()) else [],
             resolution=context.resolution,
             progress=context.progress,
         )
@@ -25,6 +24,6 @@ def write_clips(context: ExportContext, folder: Path) -> None:
     spans = context.summary.clips or [scene.span for scene in context.summary.scenes]
     for number, span in enumerate(spans, 1):
         write_cut(
-            context.source, [span], folder / f"clips/{number:03}.mp4", resolution=context.resolution
+            context.pieces(span), folder / f"clips/{number:03}.mp4", resolution=context.resolution
         )
         context.progress("Writing clips", number, len(spans))

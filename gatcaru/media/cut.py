@@ -2,9 +2,10 @@
 
 import struct
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from heapq import merge
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 
 import av
@@ -13,7 +14,7 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from gatcaru.files import atomic
-from gatcaru.media.frames import TOLERANCE_S
+from gatcaru.media.frames import TOLERANCE_S, Shown
 from gatcaru.media.picture import FrameConverter, display_size
 from gatcaru.media.seek import frames_in
 from gatcaru.media.sound import sound_in
@@ -39,22 +40,36 @@ _TEXT_STYLE = (
 )
 
 
+Piece = tuple[Source, Span]
+"""A stretch of a video, on its own clock."""
+
+
+@dataclass(frozen=True)
+class TextTrack:
+    """A named subtitle track, on the cut's clock."""
+
+    name: str
+    cues: Sequence[Cue]
+    language: str | None = None
+    default: bool = False
+
+
 def write_cut(
-    source: Source,
-    spans: Sequence[Span],
+    pieces: Sequence[Piece],
     path: Path,
     *,
     chapters: Sequence[Cue] = (),
-    captions: Sequence[Cue] = (),
+    texts: Sequence[TextTrack] = (),
     resolution: int = 1080,
     progress: Progress = silent,
 ) -> None:
-    """Join the spans. Frames keep their own timing; cues are on the cut's clock.
+    """Join the pieces. Frames keep their own timing; cues are on the cut's clock.
 
     `resolution` limits the shorter side, as in 1080p.
     """
-    total_s = sum(end_s - start_s for start_s, end_s in spans)
-    frames = _retimed(source, spans)
+    total_s = sum(end_s - start_s for _, (start_s, end_s) in pieces)
+    source = pieces[0][0]
+    frames = _retimed(pieces)
     first = next(frames)
     size = display_size(source, first[0], (resolution * 16 // 9, resolution))
     convert = FrameConverter(source, size, "yuv420p", pad=True)
@@ -64,15 +79,15 @@ def write_cut(
     ):
         video = _video_stream(output, convert(first[0]), source.frame_s)
         tracks = [_picture_packets(video, convert, chain([first], frames))]
-        if source.audio_index is not None:
+        if any(source.audio_index is not None for source, _ in pieces):
             audio = output.add_stream("aac", _RATE, {"aac_coder": "fast"}, layout="stereo")
             audio.codec_context.bit_rate = 160_000
-            tracks.append(_sound_packets(audio, source, spans))
-        if captions:
+            tracks.append(_sound_packets(audio, pieces))
+        for track in texts:
             text = output.add_stream("mov_text")
             text.codec_context.subtitle_header = _TEXT_STYLE
             text.time_base = Fraction(1, 1000)
-            tracks.append(_text_packets(text, captions))
+            tracks.append(_text_packets(text, track.cues))
         output.set_chapters(
             [
                 {
@@ -97,12 +112,13 @@ def _time_s(packet: av.Packet) -> float:
 
 
 def _retimed(
-    source: Source, spans: Sequence[Span]
+    pieces: Sequence[Piece],
 ) -> Iterator[tuple[av.VideoFrame, int, int, bool]]:
     """Each frame with its start and end in ticks of the cut, and whether it opens a span."""
+    spans = [span for _, span in pieces]
     offsets_s = list(accumulate((end_s - start_s for start_s, end_s in spans), initial=0.0))
     now, opened = 0, -1
-    for index, shown in frames_in(source, spans):
+    for index, shown in _frames(pieces):
         start_s, end_s = spans[index]
         until_s = shown.end_s if shown.end_s < end_s - TOLERANCE_S else end_s
         until = round((until_s - start_s + offsets_s[index]) * _TICKS)
@@ -111,6 +127,14 @@ def _retimed(
             if tick > now:
                 yield shown.frame, now, tick, index != opened
                 now, opened = tick, index
+
+
+def _frames(pieces: Sequence[Piece]) -> Iterator[tuple[int, Shown]]:
+    first = 0
+    for source, group in groupby(pieces, lambda piece: piece[0]):
+        spans = [span for _, span in group]
+        yield from ((first + index, shown) for index, shown in frames_in(source, spans))
+        first += len(spans)
 
 
 def _video_stream(output: OutputContainer, like: av.VideoFrame, frame_s: float) -> av.VideoStream:
@@ -146,11 +170,9 @@ def _picture_packets(
     yield from encode(None)
 
 
-def _sound_packets(
-    stream: av.AudioStream, source: Source, spans: Sequence[Span]
-) -> Iterator[av.Packet]:
+def _sound_packets(stream: av.AudioStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
     written = 0
-    for span in spans:
+    for source, span in pieces:
         position, total = 0, (span[1] - span[0]) * _RATE
         for block in sound_in(source, span, _RATE, "stereo"):
             at = position + np.arange(block.shape[1])

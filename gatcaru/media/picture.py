@@ -6,11 +6,11 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.filter import Graph
-from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
 
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Source
+from gatcaru.media.tags import orientation
 from gatcaru.times import Span
 
 _HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
@@ -22,7 +22,7 @@ Filter = tuple[str, str | None]
 def display_size(source: Source, frame: av.VideoFrame, box: tuple[int, int]) -> tuple[int, int]:
     """Even width and height of the upright picture, shrunk to fit a (long, short) box."""
     width, height = frame.width * source.pixel_aspect, float(frame.height)
-    if _orientation(frame)[0]:
+    if orientation(frame)[0]:
         width, height = height, width
     scale = min(1, box[0] / max(width, height), box[1] / min(width, height))
     return max(2, round(width * scale) // 2 * 2), max(2, round(height * scale) // 2 * 2)
@@ -48,7 +48,7 @@ class FrameConverter:
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
         kind = (frame.width, frame.height, frame.format.name, frame.interlaced_frame, is_hdr(frame))
-        self._turn = self._turn or _orientation(frame)
+        self._turn = self._turn or orientation(frame)
         plain = not any(self._turn) and frame.color_range != ColorRange.JPEG
         if (
             plain
@@ -123,17 +123,6 @@ def thumbnails(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, flo
     thumbnail = Thumbnailer()
     for index, shown in frames_in(source, spans):
         yield index, shown.start_s, thumbnail(shown.frame)
-
-
-def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
-    """Whether to transpose, then mirror left-right, then flip top-bottom."""
-    # `frame.side_data` would tie the frame into a cycle, which keeps it from being freed.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
-    if matrix is None:
-        return False, False, False
-    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-    # A stored point (p, q) is shown at (a p + c q, b p + d q).
-    return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
 
 
 def _graph(frame: av.VideoFrame, filters: Iterator[Filter]) -> Graph:

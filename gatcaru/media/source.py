@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from av.stream import Disposition
 
 from gatcaru.errors import GatcaruError
 from gatcaru.files import reading
+from gatcaru.media import tags
 
 MAX_DURATION_S = 24 * 3600
 MAX_PIXELS = 8192 * 4320
@@ -43,6 +45,19 @@ class Source:
     pixel_aspect: float
     skippable: bool
     """Whether frames that no other refers to can be left undecoded without harm."""
+    size: tuple[int, int]
+    """Width and height of the first frame as it is shown: upright, in square pixels."""
+    audio_tracks: int
+    """How many sound tracks the file has."""
+    audio_track: int | None
+    """The sound track in use, counted from 1."""
+    mixed_index: int | None
+    """The stream of a second sound track, which is mixed into the cut."""
+    title: str | None
+    created: datetime | None
+    """When it was shot, with a time zone."""
+    timecode: str | None
+    """The first frame's timecode, as `01:00:00:00`, or `01:00:00;00` if it drops frames."""
 
 
 def check_file(path: Path) -> None:
@@ -81,8 +96,21 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         yield stack.enter_context(container)
 
 
-def probe(path: Path, audio_track: int | None = None) -> Source:
-    """Choose the default tracks, or sound track `audio_track`, counted from 1."""
+def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = None) -> Source:
+    """Open a video, choose its tracks and read its tags.
+
+    Args:
+        path: A local video file.
+        audio_track: The sound track to use, counted from 1. By default, the file's own choice.
+        mixed_track: A second sound track, which is mixed into the cut.
+
+    Returns:
+        What the other functions of `media` need to read the video.
+
+    Example:
+        >>> probe(Path("trip.mp4")).audio_tracks
+        1
+    """
     with open_container(path) as container:
         pictures = [
             stream
@@ -99,10 +127,14 @@ def probe(path: Path, audio_track: int | None = None) -> Source:
         aspect = video.sample_aspect_ratio or codec.sample_aspect_ratio
         first = _first_frame(container, video, path)
         first_frame_s = timestamp_s(first, video) or 0.0
+        sounds = [stream for stream in container.streams.audio if stream.codec_context]
+        audio = _track(sounds, path, audio_track)
+        mixed = None if mixed_track is None else _track(sounds, path, mixed_track)
+        size = round(first.width * float(aspect or 1)), first.height
         return Source(
             path=path,
             video_index=video.index,
-            audio_index=_audio_index(container, path, audio_track),
+            audio_index=audio.index if audio else None,
             first_frame_s=first_frame_s,
             origin_s=_start_s(video) if container.format.name == "avi" else first_frame_s,
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
@@ -111,6 +143,13 @@ def probe(path: Path, audio_track: int | None = None) -> Source:
             skippable=codec.name == "h264"
             and container.format.name != "avi"
             and not first.interlaced_frame,
+            size=size[::-1] if tags.orientation(first)[0] else size,
+            audio_tracks=len(sounds),
+            audio_track=sounds.index(audio) + 1 if audio else None,
+            mixed_index=mixed.index if mixed and mixed is not audio else None,
+            title=tags.title(container),
+            created=tags.creation_time(container, video),
+            timecode=tags.start_timecode(container, video),
         )
 
 
@@ -133,16 +172,15 @@ def _is_default(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & Disposition.default)
 
 
-def _audio_index(container: InputContainer, path: Path, track: int | None) -> int | None:
-    sounds = [stream for stream in container.streams.audio if stream.codec_context]
+def _track(sounds: list[av.AudioStream], path: Path, track: int | None) -> av.AudioStream | None:
     if track is None:
-        return max(sounds, key=_is_default).index if sounds else None
+        return max(sounds, key=_is_default, default=None)
     if not 1 <= track <= len(sounds):
         raise GatcaruError(
             f"{path}: has {len(sounds)} sound tracks, counted from 1, so no track {track}. "
             "Choose another --audio-track."
         )
-    return sounds[track - 1].index
+    return sounds[track - 1]
 
 
 def _start_s(video: av.VideoStream) -> float:

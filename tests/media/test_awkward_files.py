@@ -13,6 +13,7 @@ from gatcaru.media.scan import scan
 from gatcaru.media.source import probe
 from tests import made
 from tests.made import CUTS_S, ffmpeg
+from tests.media.checks import pieces
 
 pytestmark = pytest.mark.needs("ffmpeg")
 
@@ -39,7 +40,7 @@ KINDS = {
 
 def check_cut(path, folder, spans=((0.52, 3.0), (5.4, 8.0), (10.0, 12.0)), **options):
     """The cut has the right frames in the right shape, and each beep on its flash."""
-    write_cut(probe(path, **options), spans, folder / "cut.mp4")
+    write_cut(pieces(probe(path, **options), spans), folder / "cut.mp4")
     frames = made.frames_of(folder / "cut.mp4")
     assert frames[0][1].shape == (90, 160, 3)
     assert np.abs(frames[0][1].mean((0, 1)) - made.picture(0, 0.52).mean((0, 1))).max() < 8
@@ -71,7 +72,7 @@ def test_boundaries_sync_and_shape(name, film, quick, tmp_path):
 def test_an_edit_list_hides_what_a_player_hides(film, quick, tmp_path):
     ffmpeg("-ss", 1.2, "-i", film, "-c", "copy", path := tmp_path / "trimmed.mp4")
     assert edges_s(quick.caption(path)) == pytest.approx([1.8, 4.2, 7.8, 10.8], abs=0.002)
-    write_cut(probe(path), [(0, 1), (5, 7)], tmp_path / "cut.mp4")
+    write_cut(pieces(probe(path), [(0, 1), (5, 7)]), tmp_path / "cut.mp4")
     assert made.beeps_s(made.sound_of(tmp_path / "cut.mp4")) == pytest.approx([1.8], abs=0.02)
 
 
@@ -83,7 +84,7 @@ def test_variable_and_fractional_frame_rates(quick, tmp_path):
         expected_s = shown_s[np.searchsorted(shown_s, np.array(CUTS_S) - 1e-6)]
         assert edges_s(quick.caption(path))[:3] == pytest.approx(expected_s, abs=0.001)
         spans = [(0.3 * n, 0.3 * n + 0.217) for n in range(30)] + [(10.5, 11.9)]
-        write_cut(probe(path), spans, cut := tmp_path / "cut.mp4")
+        write_cut(pieces(probe(path), spans), cut := tmp_path / "cut.mp4")
         flash_s = max(t for t, frame in made.frames_of(cut) if made.shot_of(frame) is None)
         assert made.beeps_s(made.sound_of(cut))[-1] == pytest.approx(flash_s, abs=0.01)
 
@@ -94,7 +95,7 @@ def test_a_frame_held_for_a_minute(quick, tmp_path):
         tmp_path / "screen.mp4", times_s=times_s, cuts_s=[62], flashes_s=[63], duration_s=64
     )
     assert edges_s(quick.caption(path)) == pytest.approx([62, 64], abs=0.041)
-    write_cut(probe(path), [(30, 33), (62, 64)], cut := tmp_path / "cut.mp4")
+    write_cut(pieces(probe(path), [(30, 33), (62, 64)]), cut := tmp_path / "cut.mp4")
     shots = {round(time_s, 2): made.shot_of(frame) for time_s, frame in made.frames_of(cut)}
     assert (shots[0], shots[3], shots[4]) == (0, 1, None)
     assert made.beeps_s(made.sound_of(cut)) == pytest.approx([4], abs=0.01)
@@ -119,7 +120,7 @@ def test_upright_for_the_model_the_stills_and_the_cut(matrix, stored, tmp_path):
     path.write_bytes(content)
     source, seen = probe(path), []
     scan(source, step_s=2, size=40, on_picture=seen.append)
-    write_cut(source, [(2.2, 2.8)], tmp_path / "cut.mp4")
+    write_cut(pieces(source, [(2.2, 2.8)]), tmp_path / "cut.mp4")
     assert seen[-1][:6, :6].min() > 230
     for frame in (next(stills(source, [2.5], 512)), made.frames_of(tmp_path / "cut.mp4")[0][1]):
         assert np.abs(frame.astype(int) - upright).mean() < 6
@@ -148,7 +149,7 @@ def test_the_default_tracks_are_used_and_cover_art_is_not(film, tmp_path):
         *("-disposition:a:1", "default", path := tmp_path / "tracks.mp4"),
     )
     check_cut(path, tmp_path)
-    write_cut(probe(path, audio_track=1), [(2, 3)], tmp_path / "first.mp4")
+    write_cut(pieces(probe(path, audio_track=1), [(2, 3)]), tmp_path / "first.mp4")
     assert made.sound_of(tmp_path / "first.mp4").std() > 0.05
 
 
@@ -172,7 +173,7 @@ def test_a_size_change_midway(film, quick, tmp_path):
     )
     (path := tmp_path / "both.ts").write_bytes(one.read_bytes() + two.read_bytes())
     assert quick.caption(path).video.duration_s == pytest.approx(12, abs=0.05)
-    write_cut(probe(path), [(1.5, 2.5), (9.5, 10.5)], tmp_path / "cut.mp4")
+    write_cut(pieces(probe(path), [(1.5, 2.5), (9.5, 10.5)]), tmp_path / "cut.mp4")
     last = made.frames_of(tmp_path / "cut.mp4")[-1][1]
     assert made.shot_of(last[:, 40:120]) == 3 and last[:, :30].max() < 20
 
@@ -184,7 +185,7 @@ def test_interlaced_video_is_not_combed(tmp_path):
     made.write_video(fast := tmp_path / "fast.mp4", frames, fps=50)
     flags = ("-vf", "interlace=lowpass=0", "-flags", "+ilme+ildct", "-crf", 10)
     ffmpeg("-i", fast, *flags, path := tmp_path / "fields.mp4")
-    write_cut(probe(path), [(0, 0.4)], tmp_path / "cut.mp4")
+    write_cut(pieces(probe(path), [(0, 0.4)]), tmp_path / "cut.mp4")
     before, after = (
         np.abs(np.diff(made.frames_of(p)[4][1].astype(int), axis=0)).mean()
         for p in (path, tmp_path / "cut.mp4")
@@ -197,7 +198,7 @@ def test_hdr_is_not_washed_out(film, tmp_path):
     tags = ("-color_trc", "smpte2084", "-color_primaries", "bt2020", "-colorspace", "bt2020nc")
     hdr = tmp_path / "hdr.mkv"
     ffmpeg("-i", film, "-t", 0.4, "-vf", f"{to_hdr},format=yuv420p10le", *tags, "-c:v", "ffv1", hdr)
-    write_cut(probe(hdr), [(0, 0.4)], cut := tmp_path / "cut.mp4")
+    write_cut(pieces(probe(hdr), [(0, 0.4)]), cut := tmp_path / "cut.mp4")
     true, untreated, ours = (
         np.ptp(made.frames_of(p)[0][1], axis=2).mean() for p in (film, hdr, cut)
     )
