@@ -1,12 +1,13 @@
 """What the pretrained captioner sees of a video, and the captions distilled from it."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
 from gatcaru.analysis.shots import detect_shots, step_embeddings
-from gatcaru.captions.captioner import STILL_SIDE, Stills, load_captioner
+from gatcaru.captions.captioner import STILL_SIDE, Stills
+from gatcaru.captions.pretrained import PretrainedCaptioner
+from gatcaru.captions.table import check_captioner
 from gatcaru.data.labels import Caption
 from gatcaru.media.picture import stills
 from gatcaru.media.source import Source, probe
@@ -16,8 +17,6 @@ from gatcaru.streams import Streams
 from gatcaru.times import Span
 
 _PIECE_S = 20.0
-
-_loaded = lru_cache(1)(load_captioner)  # A worker loads it once, for all its videos.
 
 
 def stills_at(source: Source, scenes: Sequence[Sequence[float]]) -> Iterator[Stills]:
@@ -37,15 +36,17 @@ def scene_stills(video: Path, spans: Sequence[Span]) -> Iterator[Stills]:
 
 
 def distil_captions(
-    video: Path, streams: Streams, captioner: str, device: str
+    video: Path, streams: Streams, captioner: PretrainedCaptioner | str, device: str = "auto"
 ) -> tuple[Caption, ...]:
     """A model-labelled caption for each of a video's scenes."""
+    if isinstance(captioner, str):
+        captioner = PretrainedCaptioner(check_captioner(captioner), device)
     source = probe(video)
     shots = detect_shots(source)
     spans = pieces(shots.scene_edges(step_embeddings(streams), streams.edges_s), _PIECE_S)
     times_s = {span: stills_to_describe(shots.statistics, shots.unusable, span) for span in spans}
     times_s = {span: t for span, t in times_s.items() if not is_black(shots.statistics, t[0])}
-    written = _loaded(captioner, device).describe(stills_at(source, [*times_s.values()]))
+    written = captioner.describe(stills_at(source, [*times_s.values()]), len(times_s))
     return tuple(
         Caption(text, *span, model_labelled=True)
         for span, text in zip(times_s, written, strict=True)

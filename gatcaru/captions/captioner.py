@@ -1,26 +1,37 @@
-"""Choosing a pretrained captioner, without importing torch until one is needed."""
+"""What a captioner is: an object that turns each scene's frames into one sentence."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 STILL_SIDE = 512
-"""The longer side of the frames that a captioner is given."""
+"""The longer side, in pixels, of the frames that a captioner is given."""
 
 Stills = Sequence[np.ndarray]
-"""One or more RGB pictures of a scene, in order."""
+"""One or more frames of a scene, the best one first. Each is RGB, (height, width, 3), uint8."""
 
 
+@runtime_checkable
 class Captioner(Protocol):
-    """Describes scenes from their stills."""
+    """Any object that describes scenes from their frames.
 
-    def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
-        """One sentence for each scene."""
+    It may also have a `name`, which is stored in the summary, and a `key`, a string that changes
+    whenever its captions would. Its captions are cached only if it has a `key`.
+
+    Example:
+        >>> class Brightness:
+        ...     def describe(self, scenes):
+        ...         return ["Day." if stills[0].mean() > 80 else "Night." for stills in scenes]
+        >>> gatcaru.caption("walk.mp4", captioner=Brightness())
+    """
+
+    def describe(self, scenes: Iterable[Stills]) -> Iterable[str]:
+        """One sentence for each scene, in order. An empty string leaves a scene undescribed."""
 
 
 def load_captioner(name: str, device: str) -> Captioner:
-    """`name` is `vlm` for the default, or any image-text model that transformers can load."""
+    """Superseded by `PretrainedCaptioner`."""
     from gatcaru.captions.image_text import ImageTextModel
     from gatcaru.captions.smolvlm import load_tuned
 

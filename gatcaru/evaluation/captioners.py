@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gatcaru.analysis.stills import scene_stills
-from gatcaru.captions.captioner import Stills, load_captioner
+from gatcaru.captions.captioner import Stills
+from gatcaru.captions.pretrained import PretrainedCaptioner
+from gatcaru.captions.table import CaptionerChoice, check_captioner
 from gatcaru.data.examples import Example
 from gatcaru.errors import GatcaruError
 from gatcaru.evaluation.captions import caption_metrics, recall_at_1
@@ -16,9 +18,11 @@ from gatcaru.text.embedding import Embedder
 
 
 def measure_captions(
-    examples: Sequence[Example], model: Model, captioner: str, progress: Progress
+    examples: Sequence[Example], model: Model, captioner: CaptionerChoice | str, progress: Progress
 ) -> tuple[Metrics, dict[str, object]]:
     """The metrics over all described scenes, and what was written for each video."""
+    if isinstance(captioner, str):
+        captioner = check_captioner(captioner)
     scenes = [example.labels().scene_captions(example.entry.duration_s) for example in examples]
 
     def streams() -> Iterator[Streams]:
@@ -38,17 +42,18 @@ def measure_captions(
                 )
             yield from scene_stills(Path(example.entry.video), list(spans))
 
-    if captioner == "bicaru":
-        written = model.describe(streams())
-    else:
-        written = list(load_captioner(captioner, str(model.device)).describe(stills()))
     references = [texts for spans in scenes for texts in spans.values()]
+    if captioner.pretrained:
+        pretrained = PretrainedCaptioner(captioner, str(model.device))
+        written = list(pretrained.describe(stills(), len(references)))
+    else:
+        written = model.describe(streams())
     metrics = caption_metrics(written, references)
     metrics["recall_at_1"] = recall_at_1(written, references, Embedder())
     texts = iter(written)
     distilled = any(c.model_labelled for example in examples for c in example.labels().captions)
     return metrics, {
-        "captioner": captioner,
+        "captioner": captioner.name,
         "model_labelled_references": distilled,
         "written": {
             e.entry.id: [next(texts) for _ in s] for e, s in zip(examples, scenes, strict=True)
