@@ -1,1 +1,7 @@
 """Choosing the clips of a cut. These are pure functions, which run no model."""
+
+from gatcaru.selection.footage import Footage
+from gatcaru.selection.length import Length
+from gatcaru.selection.request import Request, scene_spans, select
+
+__all__ = ["Footage", "Length", "Request", "scene_spans", "select"]

@@ -36,6 +36,15 @@ class Footage:
     def duration_s(self) -> float:
         return float(self.edges_s[-1])
 
+    @property
+    def scores(self) -> np.ndarray:
+        """Each step's final score."""
+        return self.values
+
+    def score_of(self, span: Span) -> float:
+        """The mean score of a span."""
+        return float(self.mean_value(*np.array(span)))
+
     @cached_property
     def _totals(self) -> np.ndarray:
         return np.append(0, np.cumsum(self.values * np.diff(self.edges_s)))
