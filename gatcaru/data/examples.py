@@ -9,6 +9,7 @@ from gatcaru.data.labels import Labels
 from gatcaru.data.splits import shuffled_groups
 from gatcaru.data.store import Entry, Store
 from gatcaru.errors import GatcaruError
+from gatcaru.files import digest
 from gatcaru.streams import Shapes, Window
 
 
@@ -20,7 +21,14 @@ class Example:
     entry: Entry
 
     def labels(self) -> Labels:
+        """The video's labels."""
         return self.store.labels(self.entry.id)
+
+    def key(self) -> str:
+        """Changes when the stored streams or labels do, but not when a source is only touched."""
+        entry = self.entry
+        checksums = self.store.file(entry.id).header()["checksums"]
+        return digest(entry.id, entry.identities, entry.labels_key, checksums)
 
     def window(self, names: Iterable[str], start: int, stop: int, *, target: bool = True) -> Window:
         """Some steps of those of the named streams that the video has."""

@@ -38,6 +38,11 @@ class Item:
     """A public dataset's name, which identifies a video across copies of it."""
     aliases: tuple[str, ...] = ()
     """Other names, as split files use them."""
+    transcript: Path | None = None
+    """A subtitle file that holds what is said."""
+    title: str | None = None
+    duration_s: float | None = None
+    """How long a recording lasts of which there is only a transcript."""
 
 
 def find_videos(folder: Path) -> Iterator[Path]:

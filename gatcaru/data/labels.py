@@ -14,6 +14,9 @@ from gatcaru.times import clock
 MOMENT_REACH_S = 1.0
 """A single moment marks this much time on each side of it."""
 
+Measure = Literal["chosen_share", "trapezoid_map"]
+"""A benchmark's own measure of highlights: AMI's, or that of YouTube Highlights."""
+
 _END_SLACK_S = 1.0  # Players round a video's duration, and people copy it.
 
 
@@ -73,6 +76,10 @@ class Labels:
     highlights: tuple[Highlight, ...] | None = None
     captions: tuple[Caption, ...] = ()
     benchmark: Benchmark | None = None
+    measure: Measure | None = None
+    """A measure to report beside the usual ones."""
+    domain: str | None = None
+    """Results are averaged within each domain first, and then over the domains."""
 
     @property
     def has_scores(self) -> bool:
@@ -131,6 +138,7 @@ class Labels:
             and [[mark.start_s, mark.end_s, mark.score] for mark in self.highlights],
             "captions": [asdict(caption) | {"origin": ""} for caption in self.captions],
         }
+        header |= {name: value for name in ("measure", "domain") if (value := getattr(self, name))}
         arrays: dict[str, np.ndarray] = {}
         if self.ratings is not None:
             arrays |= {"ratings": self.ratings.values, "rating_edges_s": self.ratings.edges_s}
@@ -160,4 +168,6 @@ class Labels:
             benchmark=Benchmark(**header["benchmark"], arrays=arrays)
             if "benchmark" in header
             else None,
+            measure=header.get("measure"),
+            domain=header.get("domain"),
         )

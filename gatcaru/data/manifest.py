@@ -22,7 +22,7 @@ from pydantic import (
 
 from gatcaru.config.section import Section
 from gatcaru.data.items import Item, Split, check_numbers
-from gatcaru.data.labels import Benchmark, Caption, Highlight, Labels, Ratings
+from gatcaru.data.labels import Benchmark, Caption, Highlight, Labels, Measure, Ratings
 from gatcaru.errors import GatcaruError
 from gatcaru.files import atomic, read_text, reading, write_text
 from gatcaru.streams import Streams
@@ -68,6 +68,9 @@ class _Row(Section):
 
     id: Name
     video: Name | None = None
+    transcript: Name | None = None
+    title: Name | None = None
+    duration_s: Annotated[Seconds, Field(gt=0, le=86400)] | None = None
     features: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], _Array] = {}  # noqa: RUF012
     split: SplitName | None = None
     dataset: Name | None = None
@@ -79,11 +82,17 @@ class _Row(Section):
         ...,
     ] = ()
     benchmark: _Benchmark | None = None
+    measure: Measure | None = None
+    domain: Name | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not (self.video or self.features):
-            raise ValueError("a row needs 'video' or 'features'")
+        if not (self.video or self.features or self.transcript):
+            raise ValueError("a row needs 'video' or 'features' or 'transcript'")
+        if self.duration_s and (self.video or self.features):
+            raise ValueError("'duration_s' is only for a row without 'video' and 'features'")
+        if self.measure and self.highlights is None:
+            raise ValueError("'measure' needs 'highlights'")
         ranges = [(c.start_s or 0, c.end_s) for c in self.captions if c.end_s is not None]
         if any(end < start for start, end, *_ in [*ranges, *(self.highlights or ())]):
             raise ValueError("a range ends before it starts")
@@ -114,6 +123,9 @@ def read_manifest(path: Path) -> list[Item]:
             split=row.split,
             dataset=row.dataset,
             aliases=row.aliases,
+            transcript=folder / row.transcript if row.transcript else None,
+            title=row.title,
+            duration_s=row.duration_s,
         )
     if not items:
         raise GatcaruError(f"{path}: lists no videos. Write a JSON object on each line.")
@@ -190,4 +202,4 @@ def _labels(row: _Row, folder: Path, where: str) -> Labels:
             arrays["user_summary"] = chosen.astype(np.uint8)
         benchmark = Benchmark(extra.n_frames, extra.fps, extra.reduce, arrays)
     captions = tuple(Caption(**caption.model_dump(), origin=where) for caption in row.captions)
-    return Labels(ratings, highlights, captions, benchmark)
+    return Labels(ratings, highlights, captions, benchmark, row.measure, row.domain)

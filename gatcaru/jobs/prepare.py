@@ -17,7 +17,7 @@ from gatcaru.data.splits import make_splits
 from gatcaru.data.store import Entry, Store, entry_of
 from gatcaru.errors import DamagedError, GatcaruError
 from gatcaru.files import sweep
-from gatcaru.preparation.video import Outcome, Status, prepare_video
+from gatcaru.preparation.video import Outcome, Status, VideoPreparer
 from gatcaru.preparation.workers import run_all
 from gatcaru.progress import Progress, silent
 
@@ -74,7 +74,7 @@ def prepare(
         # Forgetting --labels must not wipe the labels that an earlier run took in.
         items = [replace(i, labels=partial(_stored_labels, store.path, i.id)) for i in items]
 
-    work = partial(prepare_video, path=store.path, config=settings, distil=distil)
+    work = VideoPreparer(store.path, settings, distil)
     outcomes: list[Outcome] = []
     progress("Preparing", 0, len(items))
     for outcome in run_all(work, items, workers, scheduler):

@@ -7,18 +7,24 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context, parent_process
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gatcaru.errors import GatcaruError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_work: Callable[[Any], Any]
+"""Set only in a worker process, which exists to run it and ends with the job."""
+
 
 def run_all(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, scheduler: str | None
 ) -> Iterator[Result]:
-    """Results in the order in which they finish."""
+    """Results in the order in which they finish.
+
+    Each worker receives `work` once, so the models that it loads serve all of that worker's items.
+    """
     if scheduler:
         return _on_cluster(work, items, scheduler)
     return _in_processes(work, items, workers) if workers > 1 else map(work, items)
@@ -28,9 +34,9 @@ def _in_processes(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int
 ) -> Iterator[Result]:
     threads = max(1, (os.cpu_count() or 1) // workers)
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (threads,))
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (work, threads))
     try:
-        for future in as_completed([pool.submit(work, item) for item in items]):
+        for future in as_completed([pool.submit(_run_in_worker, item) for item in items]):
             yield future.result()
     except BrokenProcessPool as error:
         raise GatcaruError(
@@ -41,7 +47,13 @@ def _in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(threads: int) -> None:
+def _run_in_worker(item: object) -> Any:
+    return _work(item)
+
+
+def _start_worker(work: Callable[[Any], Any], threads: int) -> None:
+    global _work
+    _work = work
     os.environ["OMP_NUM_THREADS"] = str(threads)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback.
 
@@ -57,19 +69,7 @@ def _on_cluster(
     work: Callable[[Item], Result], items: Sequence[Item], address: str
 ) -> Iterator[Result]:
     try:
-        import distributed
+        from gatcaru.preparation.cluster import run_on_cluster
     except ImportError as error:
         raise GatcaruError("--scheduler needs Dask. Install gatcaru's `cluster` extra.") from error
-    try:
-        client = distributed.Client(address, timeout=15)
-    except (OSError, ValueError) as error:
-        raise GatcaruError(f"{address}: no Dask scheduler answers. Check the address.") from error
-    with client:
-        for future in distributed.as_completed(client.map(work, items, pure=False)):
-            try:
-                yield future.result()
-            except distributed.KilledWorker as error:
-                raise GatcaruError(
-                    "One video ended several workers, perhaps for lack of memory. Give them more, "
-                    "and run the command again; finished videos are kept."
-                ) from error
+    return run_on_cluster(work, items, address)
