@@ -58,6 +58,12 @@ class Derived(_Part):
     """A digest of the scenes that they were made from."""
     text: str
     """A digest of the text as it was made. Any other text is the user's own, and stays."""
+    titles: list[str] = []
+    """A digest of each cut chapter's title as it was made. Any other title is the user's own."""
+    clips: list[tuple[float, float]] = []
+    """The cut that `cut_chapters` are timed for."""
+    captions: str = ""
+    """Short digests of the captions as they were made. Any other caption is an edit."""
     writer: str | None = None
     """The language model that wrote them, if one did."""
 
