@@ -10,6 +10,8 @@ from gatcaru.config.section import Section
 
 Precision = Literal["auto", "fp32", "half", "int8"]
 
+SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 class FeatureConfig(Section):
     """How a video becomes streams. A store and a checkpoint both record this."""
