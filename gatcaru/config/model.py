@@ -41,6 +41,8 @@ class ModelConfig(Section):
     """Add the ridge solution to the network's scores."""
     context: bool = True
     """Also use each step's place in the video, and its likeness to the other steps."""
+    context_streams: tuple[str, ...] | None = None
+    """The streams on which likeness is measured; by default the picture and the speech."""
     ridge: PositiveFloat = 60.0
     """Ridge penalty, for streams scaled to a total variance of at most 1."""
     smooth_s: NonNegativeFloat = 2.0

@@ -27,6 +27,8 @@ class Branch(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor | None]:
         """Conditioned vectors (B, T, size), and SAM's weights. An absent stream has length 0."""
+        if not lengths.any():
+            return x.new_zeros(*x.shape[:2], self.size), None
         if self.trunk:
             x = self._maps(self.trunk, x, step_mask(x, lengths))
         if not self.sam:
@@ -36,8 +38,6 @@ class Branch(nn.Module):
 
     def _maps(self, trunk: VGGreNet, x: Tensor, mask: Tensor) -> Tensor:
         """Only real steps go in, since padding would spoil BatchNorm's statistics."""
-        if not mask.any():
-            return x.new_zeros(*mask.shape, self.size, 1, 1)
         real = x[mask]
         # Activations are made again for the backward pass, a part at a time, to bound memory.
         parts = real.tensor_split(-(-len(real) // _TRUNK_STEPS))

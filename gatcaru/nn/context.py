@@ -1,6 +1,7 @@
 """What a step's place in its video says about it, whatever it shows."""
 
 import math
+from collections.abc import Collection, Iterable, Sequence
 
 import torch
 from torch import Tensor
@@ -8,6 +9,8 @@ from torch.nn import functional as F
 
 from gatcaru.nn.batch import Batch
 from gatcaru.nn.masks import centre
+from gatcaru.nn.pooling import is_raw
+from gatcaru.streams import Shapes
 
 CONTEXT_SIZE = 10
 _EDGE_S = 6.0  # About how long titles and credits last.
@@ -32,3 +35,24 @@ def context(vectors: Tensor, batch: Batch) -> Tensor:
         likeness.pow(3).sum(-1) / lengths,
     ]
     return centre(torch.stack(place + relations, dim=-1), mask)
+
+
+def context_streams(
+    shapes: Shapes, videos: Iterable[Collection[str]] = (), known: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """The streams on which the likeness between steps is measured.
+
+    The first is the picture, or else the first stream that needs no trunk. `videos` are the names
+    of each training video's streams. Their speech is added, since a talk is built otherwise than a
+    film, and so is the first stream of any video that has none of those. `known` streams are kept.
+    """
+    usable = [name for name, shape in shapes.items() if not is_raw(shape)]
+    usable.sort(key=lambda name: name in ("sound", "motion"))
+    chosen = [*known] or usable[:1]
+    for names in videos:
+        own = [name for name in usable if name in names]
+        if "speech" in own and "speech" not in chosen:
+            chosen.append("speech")
+        if not set(own) & set(chosen):
+            chosen += own[:1]
+    return tuple(chosen)

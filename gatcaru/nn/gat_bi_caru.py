@@ -9,7 +9,7 @@ from gatcaru.config import Config
 from gatcaru.nn.batch import Batch
 from gatcaru.nn.branch import Branch
 from gatcaru.nn.caru import CARU, GRU, BiCARU
-from gatcaru.nn.context import CONTEXT_SIZE, context
+from gatcaru.nn.context import CONTEXT_SIZE, context, context_streams
 from gatcaru.nn.fusion import Fusion
 from gatcaru.nn.graph_attention import GraphAttention
 from gatcaru.nn.head import Head
@@ -17,7 +17,6 @@ from gatcaru.nn.pooling import centred, is_raw, pooled
 from gatcaru.nn.ridge import Ridge
 from gatcaru.streams import Shapes
 
-_CONTEXT = "(context)"  # No stream can have this name.
 _INPUT_GAIN = 4.0
 
 
@@ -34,10 +33,10 @@ class GatBiCaru(Head):
         branches = {name: Branch(shape, model) for name, shape in shapes.items()}
         self.branches = nn.ModuleDict({f"of_{name}": part for name, part in branches.items()})
         frozen = {name: shape[0] for name, shape in shapes.items() if not is_raw(shape)}
-        # Likeness between steps is judged on the picture, or else on the first frozen stream.
-        self._lead = min(frozen, key=lambda name: name in ("sound", "motion"), default=None)
-        if model.context and self._lead:
-            frozen[_CONTEXT] = CONTEXT_SIZE
+        leads = (model.context_streams or context_streams(shapes)) if model.context else ()
+        # No stream can have these names.
+        self._contexts = {f"(context of {n})" if i else "(context)": n for i, n in enumerate(leads)}
+        frozen |= dict.fromkeys(self._contexts, CONTEXT_SIZE)
         sizes = {name: branch.size for name, branch in branches.items()} | frozen
         self.ridge = Ridge(frozen, model.ridge, model.smooth_s) if frozen else None
         self.scales = nn.ParameterDict(
@@ -88,12 +87,16 @@ class GatBiCaru(Head):
 
     def _inputs(self, vectors: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
         inputs = centred(vectors, batch)
-        if self.config.model.context and self._lead:
-            inputs[_CONTEXT] = context(inputs[self._lead].detach(), batch)
+        for name, lead in self._contexts.items():
+            if len(self._contexts) == 1:  # Even a video without that stream has places.
+                inputs[name] = context(inputs.get(lead, vectors[lead]).detach(), batch)
+            elif lead in inputs:
+                present = batch.present[lead][:, None, None]
+                inputs[name] = context(inputs[lead].detach(), batch) * present
         return inputs
 
     def _states(self, vectors: dict[str, Tensor], batch: Batch) -> Tensor:
-        inputs = self._inputs(vectors, batch)
+        inputs = self._inputs(vectors, batch) or vectors  # With no stream at all, these are zeros.
         nodes = self.fusion(
             {n: x * self.scales[f"of_{n}"] * _INPUT_GAIN for n, x in inputs.items()}
         )

@@ -28,13 +28,21 @@ def condition(vectors: Tensor) -> Tensor:
 def pooled(batch: Batch) -> dict[str, Tensor]:
     """Each stream as conditioned vectors (B, T, channels), with maps averaged."""
     return {
-        name: condition(x.mean((3, 4)) if x.ndim == 5 else x) for name, x in batch.streams.items()
+        name: condition(x.mean((3, 4)) if x.ndim == 5 else x)
+        if batch.present[name].any()
+        else x.new_zeros(x.shape[:3])
+        for name, x in batch.streams.items()
     }
 
 
 def centred(vectors: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
-    """Take each video's mean from its vectors: a score says how a step stands out in its video."""
+    """Take each video's mean from its vectors: a score says how a step stands out in its video.
+
+    A stream that no video of the batch has is left out.
+    """
     mask = batch.mask
     return {
-        name: centre(x, mask & spread(batch.present[name], mask)) for name, x in vectors.items()
+        name: centre(x, mask & spread(batch.present[name], mask))
+        for name, x in vectors.items()
+        if batch.present[name].any()
     }

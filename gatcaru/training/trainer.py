@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -23,6 +23,8 @@ from gatcaru.files import digest
 from gatcaru.model.trained import part
 from gatcaru.model.weights import load_arrays, to_arrays
 from gatcaru.nn import HEADS, Head
+from gatcaru.nn.context import context_streams
+from gatcaru.nn.pooling import is_raw
 from gatcaru.tensorfile import prefixed
 from gatcaru.training.captions import learn_words
 from gatcaru.training.loop import TrainingRun
@@ -40,11 +42,8 @@ class Recipe:
     init: Checkpoint | None = None
 
     def key(self) -> str:
-        """Changes with the settings, the videos, their labels or the code of the user's head."""
-        videos = [
-            [(e.entry.id, e.entry.identities, e.entry.labels_key, e.entry.features) for e in part]
-            for part in (self.train, self.validation)
-        ]
+        """Changes with the settings, the videos' streams and labels, or the user's head's code."""
+        videos = [[example.key() for example in part] for part in (self.train, self.validation)]
         code = self.head and self.head.__qualname__
         with suppress(OSError, TypeError):
             code = self.head and inspect.getsource(self.head)
@@ -65,7 +64,9 @@ def train_checkpoint(recipe: Recipe, training_run: TrainingRun) -> Checkpoint:
         shapes = init.shapes | (shapes if scored[0] else {})
     shared_shapes(used)
     check_usable(used, shapes)
-    head = _build_head(recipe, shapes).to(training_run.process_group.device)
+    config = _with_context_streams(config, shapes, scored[0], init)
+    head = _build_head(replace(recipe, config=config), shapes)
+    head.to(training_run.process_group.device)
 
     history = {}
     if scored[0]:
@@ -105,7 +106,13 @@ def _lessons(recipe: Recipe) -> tuple[_Lesson, _Lesson]:
             [example for example in examples if getattr(example.entry, label)]
             for examples in (recipe.train, recipe.validation)
         )
-        return hold_out(train, validation, config.train.validation, config.seed)
+        # Every store is validated on, even where only another one marks videos for it.
+        share = config.train.validation
+        marked = {example.store.path for example in validation}
+        for path in dict.fromkeys(e.store.path for e in train if e.store.path not in marked):
+            own = [example for example in train if example.store.path == path]
+            validation += hold_out(own, [], share, config.seed)[1]
+        return hold_out(train, validation, share, config.seed)
 
     captioned = lesson("has_captions") if learn != "scores" else ([], [])
     if learn in ("captions", "both") and not captioned[0]:
@@ -130,6 +137,24 @@ def _choose_streams(config: Config, shapes: dict[str, list[int]]) -> dict[str, l
             f"{', '.join(shapes)}."
         )
     return {name: shapes[name] for name in names}
+
+
+def _with_context_streams(
+    config: Config, shapes: dict[str, list[int]], train: Sequence[Example], init: Checkpoint | None
+) -> Config:
+    """Record in the settings which streams get a context, since the videos decide that."""
+    named = config.model.context_streams
+    for name in named or ():
+        if name not in shapes or is_raw(shapes[name]):
+            raise GatcaruError(
+                f"model.context_streams: the model has no stream of features named {name!r}. "
+                "Leave this setting out."
+            )
+    if init or not named:
+        known = named or (context_streams(init.shapes) if init else ())
+        named = context_streams(shapes, (example.entry.shapes for example in train), known)
+    model = config.model.model_copy(update={"context_streams": named})
+    return config.model_copy(update={"model": model})
 
 
 def _build_head(recipe: Recipe, shapes: dict[str, list[int]]) -> Head:
