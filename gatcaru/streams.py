@@ -1,9 +1,15 @@
 """What the model sees of a video: named arrays on one list of steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+SPEECH_STREAMS = ("speech", "speaking")
+"""The embedding of what is said at each step, and measurements of how much is said."""
+
+OPTIONAL_STREAMS = (*SPEECH_STREAMS, "sound", "loudness", "title")
+"""Streams that an ordinary video may lack."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,10 @@ class Streams:
         """Steps `start` up to `stop`, still on the video's clock."""
         arrays = {name: array[start:stop] for name, array in self.arrays.items()}
         return Streams(self.edges_s[start : stop + 1], arrays)
+
+    def only(self, names: Collection[str]) -> "Streams":
+        """Those of the named streams that the video has."""
+        return Streams(self.edges_s, {n: a for n, a in self.arrays.items() if n in names})
 
 
 Shapes = Mapping[str, Sequence[int]]

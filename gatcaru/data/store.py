@@ -150,8 +150,10 @@ def entry_of(file: TensorFile) -> Entry:
     with file.checked():
         values = file.header()["entry"]
         return Entry(
-            **values | {"features": values["features"] and _features(**values["features"])}
+            **values | {"features": values["features"] and _features(json.dumps(values["features"]))}
         )
 
 
-_features = cache(FeatureConfig)  # Thousands of entries then share one object.
+@cache  # Thousands of entries then share one object.
+def _features(stored: str) -> FeatureConfig:
+    return FeatureConfig.stored(json.loads(stored))

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from gatcaru.config.features import FeatureConfig, Precision
+from gatcaru.config.features import VGG16, FeatureConfig, Precision
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.errors import SetupError
 from gatcaru.features.download import backbone_folder
@@ -22,7 +22,6 @@ from gatcaru.hub import loading
 Backbone = Callable[[np.ndarray], dict[str, np.ndarray]]
 """RGB frames (n, size, size, 3) to named arrays, each (n, ...)."""
 
-VGG16 = "timm/vgg16.tv_in1k"
 _Layers = tuple[Tensor | None, Tensor]
 
 
@@ -30,7 +29,7 @@ def load_backbone(features: FeatureConfig, device: str, precision: Precision) ->
     """The configured model, on the fastest path that `precision` allows."""
     if features.backbone == "pixels":
         return lambda frames: {"picture": frames.transpose(0, 3, 1, 2)}
-    encode = _load(features.backbone, features.size, device, precision)
+    encode = _load(features, device, precision)
 
     def encode_small(frames: np.ndarray) -> dict[str, np.ndarray]:
         streams = encode(frames)
@@ -42,8 +41,8 @@ def load_backbone(features: FeatureConfig, device: str, precision: Precision) ->
     return encode_small
 
 
-def _load(name: str, size: int, device_name: str, precision: Precision) -> Backbone:
-    folder = backbone_folder(name)
+def _load(features: FeatureConfig, device_name: str, precision: Precision) -> Backbone:
+    name, size, folder = features.backbone, features.size, backbone_folder(features)
     device = pick_device(device_name)
     if name == VGG16 and device.type == "cpu" and precision in ("auto", "int8"):
         return Int8Vgg(folder, torch.get_num_threads())

@@ -8,15 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from gatcaru.config.features import FeatureConfig, Precision
-from gatcaru.features.download import backbone_folder
+from gatcaru.features.loudness import LoudnessMeter
 from gatcaru.features.motion import MotionMeter
+from gatcaru.features.pictures import Encode, PictureEncoder
 from gatcaru.media.scan import Scanned, scan
 from gatcaru.media.sound import SAMPLE_RATE
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress, silent
 from gatcaru.streams import Streams, even_edges
-
-Encode = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 _BATCH = 8
 _BACKLOG_BYTES = 64_000_000  # Decoding may run this far ahead of encoding.
@@ -27,7 +26,15 @@ _PATCH_SAMPLES = 95 * 160 + 512  # 96 frames of the log-mel front end.
 class Extractor:
     """Turns videos into `Streams`. Its models load once, while the first video decodes.
 
-    `names` are the streams that are needed, so that sound is not encoded in vain.
+    Args:
+        features: Which streams to make, and how.
+        names: The streams that are needed, so that no other is encoded in vain; by default all.
+            Name `likeness` too for `step_embeddings` that do not depend on the backbone.
+        device: A torch device, or `auto`.
+        precision: The number format of the frozen image models.
+
+    Example:
+        >>> streams, scanned = Extractor(FeatureConfig()).extract(probe(Path("a.mp4")))
     """
 
     def __init__(
@@ -38,8 +45,10 @@ class Extractor:
         device: str = "auto",
         precision: Precision = "auto",
     ) -> None:
-        self.features, self.device, self.precision = features, device, precision
+        self.features, self.device = features, device
+        self._pictures = PictureEncoder(features, names, device, precision)
         self._hears = features.sound != "none" and (names is None or "sound" in names)
+        self._meters = features.loudness and (names is None or "loudness" in names)
 
     def extract(
         self,
@@ -49,14 +58,24 @@ class Extractor:
         on_sound: Callable[[np.ndarray], None] | None = None,
         progress: Progress = silent,
     ) -> tuple[Streams, Scanned]:
-        """Decode once. The hooks see the same pass; see `media.scan`."""
-        if self.features.backbone != "pixels":
-            backbone_folder(self.features.backbone)  # On this thread, Ctrl-C stops a download.
+        """Decode a video once, and encode its picture and sound.
+
+        Args:
+            source: The video.
+            on_thumbnail: Is given each decoded frame's time and thumbnail.
+            on_sound: Is given the sound, in mono blocks at 16 kHz.
+            progress: Is told how far the decoding is.
+
+        Returns:
+            The streams, without those that `TextEncoder` adds, and what the decoding found.
+        """
+        self._pictures.download()  # On this thread, Ctrl-C stops a download.
+        loudness = LoudnessMeter() if self._meters and source.audio_index is not None else None
         motion, pieces = MotionMeter(), _SoundPieces(self.features.step_s)
         hears = self._hears and source.audio_index is not None
         worker = ThreadPoolExecutor(1)
-        pictures = _Batcher(worker, lambda frames: self._backbone(frames))  # Loaded there.
-        sounds = _Batcher(worker, self._encode_sounds)
+        pictures = _Batcher(worker, self._pictures)
+        sounds = _Batcher(worker, lambda pieces: self._sound_encoder(pieces))  # Loaded there.
 
         def see(time_s: float, thumbnail: np.ndarray) -> None:
             motion.feed(time_s, thumbnail)
@@ -66,18 +85,20 @@ class Extractor:
         def hear(samples: np.ndarray) -> None:
             for piece in pieces.feed(samples) if hears else ():
                 sounds.add(piece)
+            if loudness:
+                loudness.feed(samples)
             if on_sound:
                 on_sound(samples)
 
         try:
-            worker.submit(lambda: self._backbone)  # A failure is met again by the first batch.
+            worker.submit(self._pictures.load)  # A failure is met again by the first batch.
             scanned = scan(
                 source,
                 step_s=self.features.step_s,
-                size=self.features.size,
+                size=self._pictures.size,
                 on_picture=pictures.add,
                 on_thumbnail=see,
-                on_sound=hear if hears or on_sound else None,
+                on_sound=hear if hears or loudness or on_sound else None,
                 progress=progress,
             )
             edges_s = even_edges(scanned.duration_s, self.features.step_s)
@@ -87,22 +108,17 @@ class Extractor:
                 for piece in pieces.finish(steps):
                     sounds.add(piece)
                 arrays |= sounds.finish(steps)
+            if loudness:
+                arrays["loudness"] = loudness.loudness().stream(edges_s)
         finally:
             worker.shutdown(cancel_futures=True)
         return Streams(edges_s, arrays), scanned
 
     @cached_property
-    def _backbone(self) -> Encode:
-        from gatcaru.features.backbones import load_backbone  # Imports torch.
+    def _sound_encoder(self) -> Encode:
+        from gatcaru.features.sound import SoundEncoder  # Imports torch.
 
-        return load_backbone(self.features, self.device, self.precision)
-
-    def _encode_sounds(self, pieces: np.ndarray) -> dict[str, np.ndarray]:
-        from gatcaru.devices import pick_device
-        from gatcaru.features.sound import encode_sound
-
-        maps = self.features.sound == "maps"
-        return {"sound": encode_sound(pieces, pick_device(self.device), maps=maps)}
+        return SoundEncoder(self.device, maps=self.features.sound == "maps")
 
 
 class _Batcher:

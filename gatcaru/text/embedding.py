@@ -53,6 +53,10 @@ class Embedder:
                 vectors[batch] = _encode(model, [tokens[row] for row in batch])
         return vectors[[rows[text] for text in texts]]
 
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        """Each text's length in tokens, without the marks of its start and end."""
+        return [len(encoding) - 2 for encoding in self._tokenizer.encode_batch(list(texts))]
+
     @cached_property
     def _folder(self) -> Path:
         return fetch(self.name, self._revision)
