@@ -1,1 +1,1 @@
-"""Sentence embeddings and the text summary."""
+"""Sentences and their embeddings, the text summary and the chapters."""

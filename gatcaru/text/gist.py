@@ -1,0 +1,100 @@
+"""The plain text summary: the captions and spoken sentences that say the most, in order."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from gatcaru.text.lexicon import overlap
+from gatcaru.text.lines import Line, Script
+from gatcaru.text.speaking import refers_back
+from gatcaru.words import count_words, join_words, shorten
+
+MAX_WORDS = 130
+
+_REPEAT = 0.7  # A line with this share of its terms in a chosen line says nothing new.
+_LEAST_SPOKEN_WORDS = 4
+
+
+def gist(script: Script) -> str:
+    """A text of at most `MAX_WORDS` words, made only of a script's lines.
+
+    Args:
+        script: What the scenes show and say.
+
+    Returns:
+        Captions and quoted speech. In a talk the speech comes first; otherwise all is in order.
+    """
+    lines = [replace(line, text=shorten(line.text, MAX_WORDS)) for line in script.lines]
+    captions = [line for line in lines if not line.spoken]
+    speech = [line for line in lines if line.spoken]
+    telling = [line for line in speech if count_words(line.text) >= _LEAST_SPOKEN_WORDS]
+    whole = [line for line in telling if line.whole]
+
+    chosen = _extend([], [line for line in lines if line.edited], script, MAX_WORDS)
+    if script.is_talk:
+        chosen = _extend(chosen, whole, script, MAX_WORDS)
+        if _length(chosen) < MAX_WORDS / 3:
+            chosen = _extend(chosen, telling, script, MAX_WORDS)
+        if _length(chosen) < MAX_WORDS / 2:
+            chosen = _extend(chosen, captions, script, MAX_WORDS)
+    else:
+        chosen = _extend(chosen, whole, script, MAX_WORDS // 3)
+        chosen = _extend(chosen, captions, script, MAX_WORDS)
+        chosen = _extend(chosen, whole or telling, script, MAX_WORDS)
+    chosen = chosen or _extend([], speech, script, MAX_WORDS)
+
+    is_talk = script.is_talk
+    chosen.sort(key=lambda line: (is_talk and not line.spoken, line.start_s, line.spoken))
+    runs = groupby(chosen, lambda line: line.spoken)
+    parts = ((spoken, join_words(line.text for line in run)) for spoken, run in runs)
+    return " ".join(f"“{text}”" if spoken else text for spoken, text in parts)
+
+
+def _length(lines: Sequence[Line]) -> int:
+    return sum(count_words(line.text) for line in lines)
+
+
+def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: int) -> list[Line]:
+    """Add the options that cover the most uncovered terms for their length, while they fit."""
+    chosen = list(chosen)
+    terms = {line: script.lexicon(line).terms(line.text) for line in [*chosen, *options]}
+    uses = Counter(term for line in options for term in terms[line])
+    lengths = {line: count_words(line.text) for line in options}
+    priors = {line: _prior(line, script) / (lengths[line] + 8) for line in options}
+    covered: Counter[str] = Counter()
+
+    def gain(line: Line) -> float:
+        worth = sum(
+            rarity * math.log1p(uses[term]) * 0.3 ** covered[term]
+            for term, rarity in terms[line].items()
+        )
+        return priors[line] * (worth + 0.01)
+
+    def repeats(line: Line, other: Line) -> bool:
+        is_near = not line.edited and overlap(terms[line], terms[other]) >= _REPEAT
+        return is_near or line.text == other.text
+
+    news = list(chosen)
+    while True:
+        covered.update(term for line in news for term in terms[line])
+        room = limit - _length(chosen)
+        options = [
+            line
+            for line in options
+            if lengths[line] <= room and not any(repeats(line, other) for other in news)
+        ]
+        if not options:
+            return chosen
+        news = [max(options, key=gain)]
+        chosen += news
+
+
+def _prior(line: Line, script: Script) -> float:
+    """How much a line is worth before its words are counted."""
+    prior = 0.5 + line.score
+    if line.spoken:
+        prior *= 0.5 if refers_back(line.text, script.speech_lexicon) else 1
+        prior *= 0.5 if line.text.endswith(("?", "\uff1f", "؟")) else 1
+    return prior
