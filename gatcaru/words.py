@@ -10,7 +10,7 @@ import regex
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTERS = rf"(?:(?!{_UNSPACED})\w)+"
 _WORD = regex.compile(rf"(?={_UNSPACED})\X|{_LETTERS}(?:['-]{_LETTERS})*")
-_NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*) (?={_UNSPACED})")
+_NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*|[。\uff01\uff1f]) (?={_UNSPACED})")
 _LONGEST_WORD = 40
 _STOP = regex.compile(r"\p{Sentence_Terminal}[\p{Pf}\p{Pe}\"'“]*$")
 

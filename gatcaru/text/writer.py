@@ -9,7 +9,7 @@ from gatcaru.text.gist import MAX_WORDS
 from gatcaru.text.lines import Line
 from gatcaru.text.local_model import LocalModel
 from gatcaru.text.titles import MAX_TITLE_WORDS, as_title
-from gatcaru.words import count_words, has_stop, shorten, split_words
+from gatcaru.words import count_words, has_stop, join_words, shorten, split_words
 
 PART_WORDS = 1000
 """The most that one request holds. It fits the 4,096 tokens that local servers start with."""
@@ -26,6 +26,7 @@ _TITLE = (
 )
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal}[\p{Pf}\"')]*)\s+|(?<=[。\uff01\uff1f])")
 _PREAMBLE = regex.compile(r"(?i)^(?:(?:sure|here)\b[^\n:]*|(?:chapter )?title|summary):\s*")
+_HEADING = regex.compile(r"(?m)^#+ .*\n")
 _MARKUP = regex.compile(r"(?m)^\s*(?:#+|[-*•]|\d+\.) |\*\*|`|</?video>")
 
 
@@ -60,14 +61,15 @@ class Writer:
 
     def _summary(self, material: str) -> str:
         reply = self._ask(material, _SUMMARY, 2 * MAX_WORDS)
-        found = [s for s in _SENTENCE_END.split(" ".join(_plain(reply.text).split())) if s]
+        answer = _plain(_HEADING.sub("", reply.text))
+        found = [s for s in _SENTENCE_END.split(" ".join(answer.split())) if s]
         if len(found) > 1 and not reply.finished and not has_stop(found[-1]):
             found.pop()
         text = ""
         for sentence in dict.fromkeys(found):  # A small model may repeat itself.
             if text and count_words(f"{text} {sentence}") > MAX_WORDS:
                 break
-            text = f"{text} {sentence}".strip()
+            text = join_words([text, sentence]).strip()
         if not split_words(text):
             raise ChatError(f"{self.name}: wrote no summary. Try another model.")
         return shorten(text, MAX_WORDS)
