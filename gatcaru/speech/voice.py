@@ -1,46 +1,43 @@
 """Where somebody speaks, by Silero's voice detector."""
 
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import distribution
 
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gatcaru.streams import runs
 from gatcaru.times import Span, joined
 
 STEP_S = 0.032
-LONGEST_UTTERANCE_S = 26.0
-"""With its margins, an utterance fits Whisper's 30 seconds."""
 
+_MODEL_FILE = "silero_vad/data/silero_vad_16k_sequence.onnx"
 _WINDOW, _CONTEXT, _BLOCK = 512, 64, 256
 # At the detector's own defaults, babies, dogs and sneezes pass as speech.
 _SURE, _LIKELY, _MAYBE, _FAINT = 0.9, 0.5, 0.35, 0.15
 _LEAST_LIKELY_S = 0.75
-_BREATH_S, _PAUSE_S = 0.5, 1.2
+_PHRASE_GAP_S, _BREATH_S, _PAUSE_S = 0.1, 0.5, 1.2
 _PAUSE_DB = 25  # Below the speech around it.
 
 
 @dataclass(frozen=True)
 class Voice:
-    """For each step of `STEP_S`: the chance of speech, and the level in dB."""
+    """Where a recording has speech: each step of `STEP_S` has a probability and a level in dB."""
 
     chances: np.ndarray
     levels: np.ndarray
 
     def utterances(self) -> list[Span]:
-        """Stretches that surely hold speech, split at pauses to at most `LONGEST_UTTERANCE_S`."""
-        spans = []
-        longest, speech_cost = int(LONGEST_UTTERANCE_S / STEP_S), self.speech_cost()
-        for start, stop in self._speech():
-            while stop - start > longest:
-                first = start + longest // 3
-                quiet = np.convolve(speech_cost[first : start + longest], np.ones(9), "valid")
-                spans.append((start, start := first + 4 + int(quiet.argmin())))
-            spans.append((start, stop))
-        return [(start * STEP_S, stop * STEP_S) for start, stop in spans]
+        """The stretches that surely hold speech, with the short pauses inside them."""
+        return [(start * STEP_S, stop * STEP_S) for start, stop in self._speech()]
+
+    def phrases(self) -> list[Span]:
+        """The utterances without their pauses."""
+        return [
+            (start * STEP_S, stop * STEP_S)
+            for passage in self._speech()
+            for start, stop in self._phrases(*passage, _FAINT, _PHRASE_GAP_S)
+        ]
 
     def speech_cost(self) -> np.ndarray:
         """The harm of cutting at each step: 0 away from speech, little in pauses, 1 in words."""
@@ -76,9 +73,20 @@ class Voice:
 
 
 class VoiceDetector:
-    """Fed a video's sound in order, at 16 kHz, it gives its `Voice`."""
+    """Silero's voice detector. Fed a recording in order, at 16 kHz, it gives its `Voice`."""
 
     def __init__(self) -> None:
+        import onnxruntime
+
+        # Only its file is used: importing the package would set torch to one thread.
+        path = distribution("silero-vad").locate_file(_MODEL_FILE)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget what was fed, to begin another recording."""
         self._waiting = [np.zeros(_CONTEXT, np.float32)]
         self._count = 0
         self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
@@ -86,12 +94,14 @@ class VoiceDetector:
         self._levels = [np.zeros(0, np.float32)]
 
     def feed(self, samples: np.ndarray) -> None:
+        """Take the next mono samples."""
         self._waiting.append(samples)
         self._count += len(samples)
         if self._count >= _BLOCK * _WINDOW:
             self._detect()
 
     def voice(self) -> Voice:
+        """The result for all that was fed."""
         if self._count >= _WINDOW:
             self._detect()
         return Voice(np.concatenate(self._chances), np.concatenate(self._levels))
@@ -100,19 +110,10 @@ class VoiceDetector:
         samples = np.concatenate(self._waiting)
         windows = np.ascontiguousarray(sliding_window_view(samples, _CONTEXT + _WINDOW)[::_WINDOW])
         self._waiting, self._count = [samples[len(windows) * _WINDOW :]], self._count % _WINDOW
-        chances, *state = _session().run(None, {"input": windows, **self._state})
+        chances, *state = self._session.run(None, {"input": windows, **self._state})
         self._state = dict(zip("hc", state, strict=True))
         self._chances.append(chances)
         self._levels.append(10 * np.log10(np.square(windows[:, _CONTEXT:]).mean(1) + 1e-10))
-
-
-@cache
-def _session() -> onnxruntime.InferenceSession:
-    # Only its file is used: importing the package would set torch to one thread.
-    model = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
 
 
 def _widest(values: np.ndarray, reach: int) -> np.ndarray:

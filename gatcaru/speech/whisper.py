@@ -1,132 +1,164 @@
-"""Speech to timed words, with Whisper."""
+"""Whisper, run by CTranslate2: windows of sound to timed words."""
 
+import json
+import logging
+import os
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
+import ctranslate2
 import numpy as np
-import regex
-import torch
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.errors import SetupError
-from gatcaru.hub import fetch, loading
-from gatcaru.times import Cue, Span
+from gatcaru.speech.conversion import MEL_FILTERS
+from gatcaru.speech.timing import join_tokens
+from gatcaru.times import Cue
 
-MODEL = "openai/whisper-base"
+logger = logging.getLogger(__name__)
 
-_RATE = 16000
-_WINDOW_S, _MARGIN_S, _GAP_S = 29.0, 0.8, 0.3
+_FFT, _HOP, _FRAMES = 400, 160, 3000
+_POSITION_S = 0.02  # The encoder has one output for every two frames.
+_START, _NO_TIMES = "<|startoftranscript|>", "<|notimestamps|>"
+_SURE_LANGUAGE = 0.8
 _LOOP_RATIO = 3.0  # Text that compresses this well is the model repeating itself.
+_MOST_WORKERS = 4
 
 
-class Transcriber:
-    """`language` is a `language_code`; without it, Whisper hears which is spoken."""
+@dataclass(frozen=True)
+class Heard:
+    """One window's words, on the window's clock, and their language."""
 
-    def __init__(self, device: str, language: str | None = None) -> None:
-        folder = fetch(MODEL)
-        self.device = pick_device(device)
-        self.dtype = fast_dtype(self.device)
-        with loading(MODEL, "a Whisper model"):
-            from transformers import WhisperForConditionalGeneration, WhisperProcessor
+    words: list[Cue]
+    language: str
 
-            self.processor = WhisperProcessor.from_pretrained(folder)
-            model = WhisperForConditionalGeneration.from_pretrained(folder, dtype=self.dtype)
-        self.model = model.to(self.device).eval()
-        self.language = language
 
-    def transcribe(
-        self, utterances: Sequence[Span], read: Callable[[Span], np.ndarray]
-    ) -> Iterator[list[Cue]]:
-        """The words of each utterance in turn. `read` gives a span's samples at 16 kHz.
+def log_mel(samples: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    """Whisper's input (bands, 3000) for up to 30 s at 16 kHz. `filters` is (201, bands)."""
+    padded = np.pad(np.pad(samples, (0, _FRAMES * _HOP - len(samples))), _FFT // 2, "reflect")
+    frames = sliding_window_view(padded, _FFT)[::_HOP][:_FRAMES]
+    power = np.abs(np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))) ** 2
+    # Without BLAS, whose idle threads would spin.
+    bands = np.log10(np.maximum(np.einsum("tf,fb->tb", power, filters).T, 1e-10))
+    return np.ascontiguousarray((np.maximum(bands, bands.max() - 8) + 4) / 4)
 
-        Utterances share a window: Whisper pays for 30 seconds whatever it is given, and invents
-        words when given little.
-        """
-        window: list[Span] = []
-        for index, (start_s, end_s) in enumerate(utterances):
-            # A margin reaches at most halfway to the next utterance, so nothing is heard twice.
-            before_s = (utterances[index - 1][1] + start_s) / 2 if index else 0
-            after_s = (
-                (utterances[index + 1][0] + end_s) / 2 if index + 1 < len(utterances) else np.inf
+
+class Whisper:
+    """A loaded Whisper model. `workers` threads may call it at once."""
+
+    def __init__(self, folder: Path, device: str) -> None:
+        self._filters = np.load(folder / MEL_FILTERS)
+        tokens = json.loads((folder / "vocabulary.json").read_bytes())
+        self._ids = {token: index for index, token in enumerate(tokens)}
+        self.workers = 1
+        if not self._load_on_gpu(folder, device):
+            # Workers of one thread each sleep when idle, and they scale better than OpenMP does.
+            cores = _cores()
+            self.workers = min(cores, _MOST_WORKERS)
+            self._model = ctranslate2.models.Whisper(
+                str(folder),
+                compute_type="int8",
+                inter_threads=self.workers,
+                intra_threads=min(cores // self.workers, 4),
             )
-            span = max(start_s - _MARGIN_S, before_s), min(end_s + _MARGIN_S, after_s)
-            if window and sum(b - a + _GAP_S for a, b in [*window, span]) > _WINDOW_S:
-                yield from self._window(window, read)
-                window = []
-            window.append(span)
-        if window:
-            yield from self._window(window, read)
 
-    def _window(self, spans: list[Span], read: Callable[[Span], np.ndarray]) -> list[list[Cue]]:
-        gap = np.zeros(int(_GAP_S * _RATE), np.float32)
-        pieces = [np.concatenate([read(span), gap]) for span in spans]
-        offsets_s = np.cumsum([0, *map(len, pieces)]) / _RATE
-        heard: list[list[Cue]] = [[] for _ in spans]
-        for word in self._words(np.concatenate(pieces)):
-            # A word's end is the surer of its times: its start takes in any pause before it.
-            from_s = max(word.start_s, word.end_s - 0.15 - 0.08 * len(word.text.encode()))
-            index = int(np.searchsorted(offsets_s[1:-1], word.end_s))
-            shift_s = spans[index][0] - offsets_s[index]
-            start_s, end_s = np.clip([from_s + shift_s, word.end_s + shift_s], *spans[index])
-            heard[index].append(Cue(round(float(start_s), 3), round(float(end_s), 3), word.text))
-        return heard
+    def languages(self, sounds: Sequence[np.ndarray]) -> list[str]:
+        """The language of each window."""
+        return self._languages(self._encode(sounds))
 
-    @torch.inference_mode()
-    def _words(self, samples: np.ndarray) -> list[Cue]:
-        inputs = self.processor(
-            samples, sampling_rate=_RATE, return_tensors="pt", return_attention_mask=True
+    def transcribe(self, sounds: Sequence[np.ndarray], language: str | None) -> list[Heard]:
+        """The words in each window of 16 kHz samples. Without `language`, it is detected."""
+        encoded = self._encode(sounds)
+        languages = [language] * len(sounds) if language else self._languages(encoded)
+        heard = {}
+        for code in dict.fromkeys(languages):
+            rows = [row for row, own in enumerate(languages) if own == code]
+            found = self._words(encoded[rows], [len(sounds[row]) // _HOP for row in rows], code)
+            heard |= {row: Heard(words, code) for row, words in zip(rows, found, strict=True)}
+        return [heard[row] for row in range(len(sounds))]
+
+    def _load_on_gpu(self, folder: Path, device: str) -> bool:
+        kind, _, index = device.partition(":")
+        if kind not in ("auto", "cuda") or not ctranslate2.get_cuda_device_count():
+            return False
+        try:
+            self._model = ctranslate2.models.Whisper(
+                str(folder), "cuda", device_index=int(index or 0), compute_type="auto"
+            )
+            self.transcribe([np.zeros(100 * _HOP, np.float32)], None)  # CUDA's libraries load late.
+        except (RuntimeError, ValueError) as error:
+            logger.warning("Whisper cannot use the GPU (%s), so it runs on the CPU.", error)
+            return False
+        return True
+
+    def _encode(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
+        """(windows, 1500, width). One by one, since a batch is no faster and takes more memory."""
+        outputs = []
+        for samples in sounds:
+            output = self._model.encode(_view(log_mel(samples, self._filters)[None]), to_cpu=True)
+            outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
+        return np.concatenate(outputs)
+
+    def _languages(self, encoded: np.ndarray) -> list[str]:
+        """An accent or noise misleads Whisper, so a doubtful window follows the others."""
+        if not self._model.is_multilingual:
+            return ["en"] * len(encoded)
+        guesses = self._model.detect_language(_view(encoded))
+        totals: Counter[str] = Counter()
+        for guess in guesses:
+            totals.update(dict(guess))
+        usual = totals.most_common(1)[0][0]
+        tokens = [token if chance >= _SURE_LANGUAGE else usual for (token, chance), *_ in guesses]
+        return [token.strip("<|>") for token in tokens]
+
+    def _start(self, language: str) -> list[int]:
+        if not self._model.is_multilingual and language == "en":
+            return [self._ids[_START]]
+        if not self._model.is_multilingual or f"<|{language}|>" not in self._ids:
+            raise SetupError(f"This Whisper does not know {language!r}. Name another speech model.")
+        return [self._ids[token] for token in (_START, f"<|{language}|>", "<|transcribe|>")]
+
+    def _words(self, encoded: np.ndarray, frames: list[int], language: str) -> list[list[Cue]]:
+        start = self._start(language)
+        results = self._model.generate(
+            _view(encoded), [[*start, self._ids[_NO_TIMES]]] * len(encoded), beam_size=1
         )
-        features = inputs.input_features.to(self.device, self.dtype)
-        # Word times need the decoder's attention maps, but the encoder can use the fused kernel.
-        self.model.set_attn_implementation("sdpa")
-        encoded = self.model.get_encoder()(features)
-        result = self.model.generate(
-            encoder_outputs=encoded,
-            attention_mask=inputs.attention_mask.to(self.device),
-            language=self.language,
-            task="transcribe",
-            return_token_timestamps=True,
-            max_new_tokens=min(400, 20 + 14 * len(samples) // _RATE),
-        )
-        tokens, times_s = result["sequences"][0].tolist(), result["token_timestamps"][0].tolist()
-        words = list(_join_tokens(self.processor.tokenizer, tokens, times_s))
-        while (text := "".join(word.text for word in words).encode()) and (
-            len(text) > _LOOP_RATIO * len(zlib.compress(text))
-        ):
-            words.pop()
-        return words
+        texts = [self._text_tokens(result.sequences[0]) for result in results]
+        return [
+            _without_loop(self._align(encoded[row : row + 1], start, tokens, frames[row]))
+            for row, tokens in enumerate(texts)
+        ]
+
+    def _text_tokens(self, tokens: list[str]) -> list[str]:
+        return [token for token in tokens if self._ids[token] < self._ids["<|endoftext|>"]]
+
+    def _align(self, encoded: np.ndarray, start: list[int], tokens: list[str], frames: int) -> list[Cue]:
+        if not tokens:
+            return []
+        ids = [self._ids[token] for token in tokens]
+        (result,) = self._model.align(_view(encoded), start, [ids], frames)
+        indexes, positions = np.array(result.alignments).T
+        firsts = np.searchsorted(indexes, np.arange(len(tokens) + 1)).clip(max=len(indexes) - 1)
+        return list(join_tokens(tokens, (positions[firsts] * _POSITION_S).tolist()))
 
 
-def language_code(language: str) -> str:
-    """Whisper's code for a language that is given by code or by name."""
-    with loading(MODEL, "a Whisper model"):
-        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
-
-    name = regex.split(r"[-_]", language.strip().lower())[0]
-    if name not in LANGUAGES and name not in TO_LANGUAGE_CODE:
-        raise SetupError(f"Whisper knows no language {language!r}. Give a code such as en or de.")
-    return name if name in LANGUAGES else TO_LANGUAGE_CODE[name]
+def _view(array: np.ndarray) -> ctranslate2.StorageView:
+    return ctranslate2.StorageView.from_array(array)
 
 
-def _join_tokens(tokenizer: Any, tokens: list[int], times_s: list[float]) -> Iterator[Cue]:
-    """A token's time is when it ends. A word may take several, and so may one character."""
-    pending: list[int] = []
-    text, start_s, end_s = "", 0.0, 0.0
-    for index, token in enumerate(tokens):
-        if token >= tokenizer.eos_token_id:
-            continue
-        pending.append(token)
-        piece = tokenizer.decode(pending, clean_up_tokenization_spaces=False)
-        if piece.endswith("\N{REPLACEMENT CHARACTER}") and len(pending) < 4:
-            continue
-        if text and regex.match(r"[\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]", piece):
-            yield Cue(start_s, end_s, text)
-            text = ""
-        if not text:
-            start_s = times_s[index - len(pending)] if index >= len(pending) else 0.0
-        if not text or regex.search(r"\w", piece):  # Punctuation takes up the pause that follows.
-            end_s = times_s[index]
-        text, pending = text + piece, []
-    if text:
-        yield Cue(start_s, end_s, text)
+def _without_loop(words: list[Cue]) -> list[Cue]:
+    while (text := "".join(word.text for word in words).encode()) and (
+        len(text) > _LOOP_RATIO * len(zlib.compress(text))
+    ):
+        words.pop()
+    return words
+
+
+def _cores() -> int:
+    """The cores that this process may use, or fewer if `OMP_NUM_THREADS` says so."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(asked) or cores) if asked.isdecimal() else cores
