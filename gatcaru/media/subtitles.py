@@ -63,13 +63,17 @@ def read_file(path: Path) -> list[Cue]:
 def read_tracks(source: Source) -> list[SubtitleTrack]:
     """A video's text tracks, the default first. Forced tracks and commentaries are left out."""
     with open_container(source.path) as container:
-        streams = sorted(_dialogue_streams(container), key=lambda s: not s.disposition & Disposition.default)
+        streams = sorted(
+            _dialogue_streams(container), key=lambda s: not s.disposition & Disposition.default
+        )
         if not streams:
             return []
         packets: dict[int, list[av.Packet]] = {stream.index: [] for stream in streams}
         for packet in packets_of(container, *streams):  # One pass, since the file may be large.
             packets[packet.stream.index].append(packet)
-        return [SubtitleTrack(_cues(packets[s.index], source.origin_s), s.language) for s in streams]
+        return [
+            SubtitleTrack(_cues(packets[s.index], source.origin_s), s.language) for s in streams
+        ]
 
 
 def _dialogue_streams(container: InputContainer) -> Iterator[av.stream.Stream]:
@@ -102,5 +106,14 @@ def _lines(event: bytes) -> list[str]:
     """FFmpeg gives every format as an ASS event: eight fields, then text with styles in braces."""
     text = _STYLE.sub("", _DRAWING.sub("", event.decode(errors="replace").split(",", 8)[-1]))
     text = text.replace("\N{WORD JOINER}", "").replace("\\h", " ")
-    lines = (_ENTITY.sub(lambda found: html.unescape(found[0]), line) for line in re.split(r"\\[Nn]|\n", text))
+    lines = (
+        _ENTITY.sub(lambda found: html.unescape(found[0]), line)
+        for line in re.split(r"\\[Nn]|\n", text)
+    )
     return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def __getattr__(name: str) -> object:  # Until the callers have moved to Listener.
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(__import__("gatcaru.media.old_subtitles", fromlist=[name]), name)

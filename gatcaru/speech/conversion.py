@@ -1,7 +1,7 @@
 """Whisper's weights in CTranslate2's format, converted once and kept in the cache.
 
 The download and the conversion run in a child process, which is this module. That process can be
-stopped at any time, and it takes torch, transformers and the full-size weights with it when it ends.
+stopped at any time, and the memory of transformers and of the full-size weights is freed with it.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""What is really said in subtitles, without sound effects, speakers' names, repeats or telemetry."""
+"""What is said in subtitles, without sound effects, speakers' names, repeats or telemetry."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _SOUNDS = regex.compile(
     r"|(?<!\S)\*\w[^*\n]*\*(?!\S)|[♪♫♬]+[^♪♫♬\n]*(?:\n[^♪♫♬\n]+(?=[♪♫♬]))?[♪♫♬]*"
 )
 _BARE_SOUND = regex.compile(
-    r"(?i)\W*(?:(?:\w+ )?(?-i:MUSIC)|music|musik|musique|m[uú]sica|applause|laughter|silence|no audio)"
+    r"(?i)\W*(?:(?:\w+ )?(?-i:MUSIC)|music|musik|musique|m[uú]sica|applause|laughter|silence)"
     r"(?: plays| playing| continues)?[^\w?!]*"
 )
 _CREDIT = regex.compile(
@@ -34,7 +34,9 @@ def dialogue(cues: Sequence[Cue]) -> list[Cue]:
     names = _speakers(lines)
     said = []
     for cue, own in zip(cues, lines, strict=True):
-        own = [_SPEAKER.sub(lambda found: "" if found[1] in names else found[0], line) for line in own]
+        own = [
+            _SPEAKER.sub(lambda found: "" if found[1] in names else found[0], line) for line in own
+        ]
         said.append(replace(cue, text="\n".join(filter(_is_said, own))))
     return _unrolled(list(_without_repeats([cue for cue in said if cue.text])))
 
@@ -51,7 +53,9 @@ def is_telemetry(cues: Sequence[Cue]) -> bool:
 
 
 def _is_said(line: str) -> bool:
-    return bool(regex.search(r"\w", line)) and not (_BARE_SOUND.fullmatch(line) or _CREDIT.fullmatch(line))
+    return bool(regex.search(r"\w", line)) and not (
+        _BARE_SOUND.fullmatch(line) or _CREDIT.fullmatch(line)
+    )
 
 
 def _speakers(lines: Sequence[Sequence[str]]) -> set[str]:

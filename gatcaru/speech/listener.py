@@ -115,7 +115,9 @@ class Listener:
     def _detector(self) -> VoiceDetector:
         return VoiceDetector()
 
-    def _find_voice(self, source: Source, track_chosen: bool, progress: Progress) -> tuple[Source, Speech]:
+    def _find_voice(
+        self, source: Source, track_chosen: bool, progress: Progress
+    ) -> tuple[Source, Speech]:
         """The source with the track that holds the speech, and that speech without its words."""
         voice = self._detect(source, progress)
         if not (track_chosen or voice.utterances()):
@@ -125,8 +127,8 @@ class Listener:
                 found = self._detect(other := probe(source.path, track), progress)
                 if found.utterances():
                     notice = (
-                        f"Sound track {source.audio_track} has no speech, so track {track} was heard "
-                        "and is mixed into the cut. --audio-track chooses one track alone."
+                        f"Sound track {source.audio_track} has no speech, so track {track} was "
+                        "heard and is mixed into the cut. --audio-track chooses one track alone."
                     )
                     return other, Speech(found, mixed_track=track, notices=[notice])
         return source, Speech(voice)
@@ -136,7 +138,7 @@ class Listener:
             return Voice(np.zeros(0, np.float32), np.zeros(0, np.float32))
         self._detector.reset()
         done_s = 0.0
-        for block in whole_sound(source):
+        for block in sound_in(source, (0, source.stated_s or 600)):
             progress("Listening", done_s, source.stated_s)
             self._detector.feed(block[0])
             done_s += block.shape[1] / SAMPLE_RATE

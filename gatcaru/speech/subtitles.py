@@ -85,7 +85,11 @@ def _candidates(
             notices.append(f"{cause} It was not used.")
     for track in read_tracks(source):
         tag = None if track.language in (None, "", "und", "mul", "unk") else track.language
-        yield f"A subtitle track of {source.path.name}", track.cues, tag and (find_language(tag) or tag)
+        yield (
+            f"A subtitle track of {source.path.name}",
+            track.cues,
+            tag and (find_language(tag) or tag),
+        )
 
 
 def _covers(lines: Sequence[Cue], utterances: Sequence[Span]) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import regex
 from tokenizers.decoders import ByteLevel
 
+from gatcaru.text.sentences import UNSPACED
 from gatcaru.times import Cue, Span
 
-_NEW_WORD = regex.compile(r"[\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}](?<!\p{M})")
+_NEW_WORD = regex.compile(rf"\s|(?!\p{{M}}){UNSPACED}")
 _SHORTEST_S = 0.04
 
 
@@ -47,5 +48,7 @@ def fit_to_phrases(words: Sequence[Cue], phrases: Sequence[Span]) -> list[Cue]:
         if parts := [(max(a, start_s), min(b, end_s)) for a, b in touched]:
             start_s, end_s = max(parts, key=lambda part: part[1] - part[0])
         start_s = max(start_s, fitted[-1].end_s if fitted else 0)
-        fitted.append(Cue(round(start_s, 3), round(max(end_s, start_s + _SHORTEST_S), 3), word.text))
+        fitted.append(
+            Cue(round(start_s, 3), round(max(end_s, start_s + _SHORTEST_S), 3), word.text)
+        )
     return fitted

@@ -28,7 +28,7 @@ class Transcriber:
             self._whisper = Whisper(folder, device)
 
     def language(self, voice: Voice, read: Read) -> str:
-        """The language that is spoken most, judged from up to three windows. There must be speech."""
+        """The main language of a recording that has speech, judged from up to three windows."""
         windows = pack_windows(voice)
         picked = sorted({len(windows) * sixth // 6 for sixth in (1, 3, 5)})
         codes = self._whisper.languages([windows[index].samples(read) for index in picked])
@@ -40,7 +40,10 @@ class Transcriber:
         """Every word, and the language of most of them. An error from `progress` stops the work."""
         windows = pack_windows(voice)
         count = -(-len(windows) // _BATCH)
-        batches = [windows[len(windows) * n // count : len(windows) * (n + 1) // count] for n in range(count)]
+        batches = [
+            windows[len(windows) * n // count : len(windows) * (n + 1) // count]
+            for n in range(count)
+        ]
 
         def hear(batch: Sequence[Window]) -> list[Heard]:
             return self._whisper.transcribe([window.samples(read) for window in batch], language)
@@ -55,6 +58,10 @@ class Transcriber:
         finally:
             pool.shutdown(cancel_futures=True)
         progress("Transcribing", len(windows), len(windows))
-        words = [w for window, own in zip(windows, heard, strict=True) for w in window.place(own.words)]
+        words = [
+            w for window, own in zip(windows, heard, strict=True) for w in window.place(own.words)
+        ]
         languages = Counter(own.language for own in heard for _ in own.words)
-        return fit_to_phrases(words, voice.phrases()), max(languages, key=languages.__getitem__, default=language)
+        return fit_to_phrases(words, voice.phrases()), max(
+            languages, key=languages.__getitem__, default=language
+        )

@@ -135,7 +135,9 @@ class Whisper:
     def _text_tokens(self, tokens: list[str]) -> list[str]:
         return [token for token in tokens if self._ids[token] < self._ids["<|endoftext|>"]]
 
-    def _align(self, encoded: np.ndarray, start: list[int], tokens: list[str], frames: int) -> list[Cue]:
+    def _align(
+        self, encoded: np.ndarray, start: list[int], tokens: list[str], frames: int
+    ) -> list[Cue]:
         if not tokens:
             return []
         ids = [self._ids[token] for token in tokens]
@@ -159,6 +161,14 @@ def _without_loop(words: list[Cue]) -> list[Cue]:
 
 def _cores() -> int:
     """The cores that this process may use, or fewer if `OMP_NUM_THREADS` says so."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(asked) or cores) if asked.isdecimal() else cores
+
+
+def __getattr__(name: str) -> object:  # Until the callers have moved to Listener.
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(__import__("gatcaru.speech.old_whisper", fromlist=[name]), name)

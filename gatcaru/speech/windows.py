@@ -62,7 +62,9 @@ def pack_windows(voice: Voice) -> list[Window]:
         # The last two windows share what is left, so that neither is nearly empty.
         longest = min(full, max(left - search, left // 2 + search // 2))
         first = edges[-1] + longest - search
-        edges.append(first + int((cost[first : first + search] + np.linspace(0.1, 0, search)).argmin()))
+        edges.append(
+            first + int((cost[first : first + search] + np.linspace(0.1, 0, search)).argmin())
+        )
     return [Window(_spans(part)) for part in np.split(steps, edges[1:])]
 
 
