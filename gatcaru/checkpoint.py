@@ -83,7 +83,11 @@ class Checkpoint:
         """Refuse streams that were extracted differently from those it was trained on."""
         remedy = "Prepare the store with the model's settings, or use another model."
         own = self.features
-        if own and features and (changed := differences(own.including(features), features.including(own))):
+        if (
+            own
+            and features
+            and (changed := differences(own.including(features), features.including(own)))
+        ):
             raise GatcaruError(f"{where}: the model's features have {changed}. {remedy}")
         shared = self.shapes.keys() & shapes.keys()
         # A transcript can be scored without its picture.
