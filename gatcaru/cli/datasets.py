@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gatcaru.cli.console import console, show
+from gatcaru.cli.console import console, printable, show
 from gatcaru.cli.videos import captioner_option, device_option, model_option
+from gatcaru.times import clock
 
 if TYPE_CHECKING:
     from gatcaru.evaluation.report import Report
@@ -80,12 +81,39 @@ def evaluate(as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("store", type=Path)
+@model_option
+@click.option("--split", default="all", show_default=True, help="Or train, validation, test.")
+@click.option("--plot", type=Path, metavar="FILE", help="Draw the scores over the labels here.")
+@device_option
+@_json
+def predict(store: Path, as_json: bool, **options: Any) -> None:
+    """Give a model's scores for each video of a store."""
+    from gatcaru.data.store import Store
+    from gatcaru.evaluation import predictions
+    from gatcaru.jobs.predict import predict
+
+    with console() as progress:
+        scores = predict(store, progress=progress, **options)
+    opened = Store(store)
+    if as_json:
+        click.echo(json.dumps(predictions.as_json(opened, scores)))
+        return
+    splits, rows = opened.splits(), []
+    for id, values in scores.items():
+        edges_s = opened.edges_s(id)
+        times = clock(edges_s[-1]), clock(edges_s[values.argmax()])
+        rows.append([printable(id), splits[id], len(values), *times])
+    _show_table(rows, ["video", "split", "steps", "duration", "best moment"])
+
+
+@click.command()
+@click.argument("store", type=Path)
 @_overrides
 @click.option("--splits", type=Path, metavar="FILE", help="Folds, as JSON or YAML.")
 @click.option("--also-train", type=Path, metavar="STORE", multiple=True, help="More to train on.")
 @click.option("--transfer", is_flag=True, help="Train on the --also-train stores only.")
 @click.option("--seeds", type=click.IntRange(1), metavar="N", default=1, help="Repeat N times.")
-@click.option("-o", "--output", type=Path, metavar="DIR", help="Keep the results here.")
+@click.option("-o", "--output", type=Path, metavar="DIR", help="Keep the folds' models here.")
 @_config
 @_json
 def crossval(as_json: bool, **options: Any) -> None:
@@ -126,7 +154,7 @@ def export(store: Path, output: Path) -> None:
     show(str(export_store(store, output)))
 
 
-COMMANDS = [prepare, train, evaluate, crossval, compare, export]
+COMMANDS = [prepare, train, evaluate, predict, crossval, compare, export]
 
 
 def _show_report(report: "Report", as_json: bool) -> None:
@@ -145,6 +173,10 @@ def _show_report(report: "Report", as_json: bool) -> None:
         for name, value in report.metrics.items()
     ]
     _show_table(rows, ["", "model", "95% interval", *baselines])
+    if domains := report.domains:
+        rows = [[name, *(row.get(name) for row in domains.values())] for name in intervals]
+        show()
+        _show_table(rows, ["", *map(printable, domains)])
 
 
 def _interval(interval: tuple[float, float] | None) -> str | None:
@@ -154,4 +186,5 @@ def _interval(interval: tuple[float, float] | None) -> str | None:
 def _show_table(rows: list[list[Any]], headers: list[str]) -> None:
     from tabulate import tabulate
 
-    click.echo(tabulate(rows, headers, floatfmt=".3f"))
+    names_are_text = [0] if rows else False  # An id such as 007 or 1e3 stays as it is.
+    click.echo(tabulate(rows, headers, floatfmt=".3f", disable_numparse=names_are_text))

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from gatcaru.data.items import Item, check_numbers
-from gatcaru.data.labels import Benchmark, Labels, Ratings
+from gatcaru.data.labels import PICK_EVERY, Benchmark, Labels, Ratings
 from gatcaru.errors import GatcaruError
 from gatcaru.files import atomic
 from gatcaru.streams import Streams
@@ -90,22 +90,26 @@ def _array(group: h5py.Group, name: str, dimensions: tuple[int, ...]) -> np.ndar
 def _steps(group: h5py.Group) -> tuple[np.ndarray, int, float]:
     """Picks, the frame count and the frame rate. Files for training alone may lack them."""
     steps = len(group["features"])
-    picks = _array(group, "picks", (1, 2)).ravel() if "picks" in group else np.arange(steps) * 15
-    picks = picks.astype(np.int64)
+    picks = np.arange(steps) * PICK_EVERY
+    if "picks" in group:
+        picks = _array(group, "picks", (1, 2)).ravel().astype(np.int64)
     if len(picks) != steps or (np.diff(picks) <= 0).any() or picks[0] < 0:
         raise ValueError(f"{group.name} needs one rising pick for each row of features")
-    count = _array(group, "n_frames", (0, 1, 2)).item() if "n_frames" in group else picks[-1] + 15
+    count = picks[-1] + PICK_EVERY
+    if "n_frames" in group:
+        count = _array(group, "n_frames", (0, 1, 2)).item()
     return picks, int(count), float(group.attrs.get("fps", ASSUMED_FPS))
 
 
-def _edges_s(picks: np.ndarray, n_frames: int, fps: float) -> np.ndarray:
+def pick_edges_s(picks: np.ndarray, n_frames: int, fps: float) -> np.ndarray:
+    """The edges of the steps that begin at the picked frames."""
     return np.concatenate([[0], picks[1:], [max(n_frames, picks[-1] + 1)]]) / fps
 
 
 def _features(path: Path, key: str) -> dict[str, Streams]:
     with _open(path) as file:
         arrays = {"features": _array(file[key], "features", (2,))}
-        return {"features": Streams(_edges_s(*_steps(file[key])), arrays)}
+        return {"features": Streams(pick_edges_s(*_steps(file[key])), arrays)}
 
 
 def _labels(path: Path, key: str, dataset: str | None) -> Labels:
@@ -119,7 +123,7 @@ def _labels(path: Path, key: str, dataset: str | None) -> Labels:
         ratings = None
         if name := next((name for name in ("gtscore", "gtsummary") if name in group), ""):
             values = _array(group, name, (1, 2)).reshape(1, len(picks))
-            ratings = Ratings(values, _edges_s(picks, n_frames, fps))
+            ratings = Ratings(values, pick_edges_s(picks, n_frames, fps))
         summe = dataset == "summe" or (dataset is None and "video_name" in group)
         best = group.attrs.get("reduce", "max" if summe else "mean") == "max"
         return Labels(

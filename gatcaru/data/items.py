@@ -1,24 +1,19 @@
 """One video of a dataset, as every kind of source describes it before it is prepared."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from gatcaru.data.folders import RECEIPT as RECEIPT
+from gatcaru.data.folders import VIDEO_SUFFIXES, find_videos
 from gatcaru.data.labels import Labels
 from gatcaru.errors import GatcaruError
 from gatcaru.streams import Streams
 
 Split = Literal["train", "validation", "test"]
-
-VIDEO_SUFFIXES = frozenset(
-    ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm "
-    ".wmv".split()
-)
-RECEIPT = ".gatcaru.json"
-"""Marks a folder of results, whose videos are not inputs."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +38,6 @@ class Item:
     title: str | None = None
     duration_s: float | None = None
     """How long a recording lasts of which there is only a transcript."""
-
-
-def find_videos(folder: Path) -> Iterator[Path]:
-    """Videos at any depth, without hidden files, cameras' side files or gatcaru's own results."""
-    if (folder / RECEIPT).exists():
-        return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir():
-            if not path.is_symlink() and path.name not in ("SUB", "@eaDir"):  # Proxies, previews.
-                yield from find_videos(path)
-        elif path.suffix.lower() in VIDEO_SUFFIXES:
-            yield path
 
 
 def folder_items(folder: Path) -> list[Item]:

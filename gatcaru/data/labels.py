@@ -14,6 +14,9 @@ from gatcaru.times import clock
 MOMENT_REACH_S = 1.0
 """A single moment marks this much time on each side of it."""
 
+PICK_EVERY = 15
+"""The SumMe and TVSum protocol scores every 15th frame."""
+
 Measure = Literal["chosen_share", "trapezoid_map"]
 """A benchmark's own measure of highlights: AMI's, or that of YouTube Highlights."""
 
@@ -40,6 +43,7 @@ class Highlight:
 
     @property
     def span(self) -> tuple[float, float]:
+        """The time that it marks."""
         reach_s = MOMENT_REACH_S if self.end_s == self.start_s else 0
         return self.start_s - reach_s, self.end_s + reach_s
 
@@ -83,6 +87,7 @@ class Labels:
 
     @property
     def has_scores(self) -> bool:
+        """Whether there are ratings or highlights."""
         return self.ratings is not None or self.highlights is not None
 
     def target(self, edges_s: np.ndarray) -> np.ndarray | None:

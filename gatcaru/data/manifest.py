@@ -22,7 +22,7 @@ from pydantic import (
 
 from gatcaru.config.section import Section
 from gatcaru.data.items import Item, Split, check_numbers
-from gatcaru.data.labels import Benchmark, Caption, Highlight, Labels, Measure, Ratings
+from gatcaru.data.labels import PICK_EVERY, Benchmark, Caption, Highlight, Labels, Measure, Ratings
 from gatcaru.errors import GatcaruError
 from gatcaru.files import atomic, read_text, reading, write_text
 from gatcaru.streams import Streams
@@ -34,7 +34,6 @@ _SPLITS = {
     "validate": "validation",
     "dev": "validation",
 }
-_PICK_EVERY = 15
 
 Seconds = Annotated[
     NonNegativeFloat, BeforeValidator(lambda v: parse_seconds(v) if isinstance(v, str) else v)
@@ -194,7 +193,7 @@ def _labels(row: _Row, folder: Path, where: str) -> Labels:
     if row.highlights is not None:
         highlights = tuple(Highlight(m[0], m[1], (*m, 1.0)[2], where) for m in row.highlights)
     if extra := row.benchmark:
-        arrays = {"picks": np.arange(0, extra.n_frames, _PICK_EVERY)}
+        arrays = {"picks": np.arange(0, extra.n_frames, PICK_EVERY)}
         if extra.change_points:
             arrays["change_points"] = np.array(extra.change_points)
         if extra.user_summary:

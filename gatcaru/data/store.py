@@ -12,6 +12,7 @@ from typing import get_args
 import numpy as np
 
 from gatcaru.config.features import FeatureConfig
+from gatcaru.data.collate import Sample, collate
 from gatcaru.data.items import Split
 from gatcaru.data.labels import Labels
 from gatcaru.errors import DamagedError, GatcaruError, check_format
@@ -19,7 +20,11 @@ from gatcaru.files import digest, read_text, write_text
 from gatcaru.streams import Streams
 from gatcaru.tensorfile import TensorFile, prefixed
 
-FORMAT = 1
+FORMAT = 2
+_SPLITS_FORMAT = 1
+
+StorePath = str | os.PathLike[str]
+"""A store's folder, a `Store`, or what `prepare` returned."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +51,69 @@ class Entry:
     video: str | None = None
     """Where its source was, for the captioners that look at frames."""
     losses: list[str] = field(default_factory=list)
-    """What of it could not be decoded."""
+    """Its decode warnings, under the key that format 1 gave them."""
+    from_sheet: list[str] | None = field(default=None, compare=False)
+    """Which of `highlights` and `captions` came from a spreadsheet. Format 1 does not say."""
 
 
 class Store:
-    """Files are renamed into place when whole, so writers need no coordination."""
+    """A prepared dataset: a folder that holds each video's streams, labels and split.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    It is also a map-style dataset for torch's `DataLoader`. `store[i]` and `store[id]` give a
+    dictionary with the video's `id`, its `streams` by name, the `edges_s` of its steps, and the
+    `target`: each step's importance, or NaN if the video has no ratings or highlights.
+
+    Args:
+        path: The folder that `prepare` wrote. Its list of videos is read once, on first use.
+
+    Example:
+        >>> store = gatcaru.Store("stores/tvsum")
+        >>> id = store.ids[0]
+        >>> store.splits()[id], store.streams(id).shapes, store.labels(id).ratings.values.shape
+        >>> videos = torch.utils.data.Subset(store, store.ids_in("train"))
+        >>> loader = torch.utils.data.DataLoader(videos, batch_size=8, collate_fn=store.collate)
+    """
+
+    collate = staticmethod(collate)
+
+    def __init__(self, path: StorePath) -> None:
         self.path = Path(path)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __contains__(self, id: object) -> bool:
+        return id in self.entries
+
+    def __getitem__(self, index: int | str) -> Sample:
+        id = index if isinstance(index, str) else self.ids[index]
+        streams = self.streams(id)
+        target = self.labels(id).target(streams.edges_s)
+        target = np.full(len(streams), np.nan) if target is None else target
+        return Sample(
+            id=id, edges_s=streams.edges_s, streams=streams.arrays, target=target.astype(np.float32)
+        )
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The videos' ids, in sorted order."""
+        return list(self.entries)
+
+    def ids_in(self, split: str) -> list[str]:
+        """The ids of the videos in `train`, `validation`, `test` or `all`."""
+        if split not in (*get_args(Split), "all"):
+            raise GatcaruError(f"There is no split {split!r}. Use train, validation, test or all.")
+        if ids := [id for id, name in self.splits().items() if split in (name, "all")]:
+            return ids
+        raise GatcaruError(
+            f"{self.path}: has no {split} videos. Choose another --split, or use `crossval`."
+        )
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -86,7 +146,7 @@ class Store:
         return entry_of(self.file(id))
 
     def put(self, entry: Entry, streams: Streams, labels: Labels) -> None:
-        """Add or replace a video."""
+        """Add or replace a video. Its file appears whole, so writers need no coordination."""
         label_header, label_arrays = labels.pack()
         header = asdict(entry) | {"features": entry.features and entry.features.model_dump()}
         arrays = prefixed("streams/", streams.arrays) | prefixed("labels/", label_arrays)
@@ -95,17 +155,17 @@ class Store:
         )
 
     def labels(self, id: str) -> Labels:
-        """A video's labels."""
-        file = self.file(id)
+        """A video's `ratings`, `highlights` and `captions`."""
+        file = self._existing(id)
         with file.checked():
             return Labels.unpack(file.header()["labels"], file.read("labels/"))
 
     def edges_s(self, id: str) -> np.ndarray:
-        """The edges of a video's steps."""
-        return self.file(id).read("edges_s")[""]
+        """The times at which a video's steps begin, followed by the time at which it ends."""
+        return self._existing(id).read("edges_s")[""]
 
     def streams(self, id: str) -> Streams:
-        """All of a video's streams, checked against their sums."""
+        """A video's features: `arrays` by name, with a row for each step, and `edges_s`."""
         return Streams(self.edges_s(id), self.file(id).read("streams/"))
 
     def window(self, id: str, names: Collection[str], start: int, stop: int) -> Streams:
@@ -121,7 +181,7 @@ class Store:
             return {}
         try:
             saved = json.loads(read_text(path))
-            check_format(path, saved["format"], FORMAT)
+            check_format(path, saved["format"], _SPLITS_FORMAT)
             return {id: name for name in get_args(Split) for id in saved.get(name, [])}
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedError(
@@ -133,12 +193,21 @@ class Store:
         groups = {
             name: sorted(id for id in splits if splits[id] == name) for name in get_args(Split)
         }
-        write_text(self.path / "splits.json", json.dumps({"format": FORMAT, **groups}, indent=1))
+        write_text(
+            self.path / "splits.json", json.dumps({"format": _SPLITS_FORMAT, **groups}, indent=1)
+        )
 
     def splits(self) -> dict[str, Split]:
         """Each video's split: its source's, or else the saved one, or else `train`."""
         saved = self.saved_splits()
         return {id: entry.split or saved.get(id, "train") for id, entry in self.entries.items()}
+
+    def _existing(self, id: str) -> TensorFile:
+        if not (file := self.file(id)).path.exists():
+            raise GatcaruError(
+                f"{self.path}: has no video {id!r}. Its ids are like {self.ids[0]!r}."
+            )
+        return file
 
 
 def _tensor_file(path: Path) -> TensorFile:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from pycocoevalcap.bleu.bleu import Bleu
-from pycocoevalcap.cider.cider import Cider
-from pycocoevalcap.rouge.rouge import Rouge
 
+from gatcaru.evaluation.ngrams import bleu_4, cider_d, rouge_l
 from gatcaru.text.embedding import Embed
 from gatcaru.words import split_words
 
@@ -16,18 +14,16 @@ def caption_metrics(
     captions: Sequence[str], references: Sequence[Sequence[str]]
 ) -> dict[str, float]:
     """CIDEr-D, BLEU-4, ROUGE-L and the paper's word-overlap F-score (Eq. 8)."""
-    written = {index: [" ".join(split_words(text))] for index, text in enumerate(captions)}
-    wanted = {
-        i: [" ".join(split_words(text)) for text in texts] for i, texts in enumerate(references)
-    }
+    written = [split_words(text) for text in captions]
+    wanted = [[split_words(text) for text in texts] for texts in references]
     overlaps = [
-        np.mean([_overlap(split_words(caption), split_words(text)) for text in texts])
-        for caption, texts in zip(captions, references, strict=True)
+        np.mean([_overlap(caption, text) for text in texts])
+        for caption, texts in zip(written, wanted, strict=True)
     ]
     return {
-        "cider": 100 * float(Cider().compute_score(wanted, written)[0]),
-        "bleu_4": 100 * float(Bleu(4).compute_score(wanted, written, verbose=0)[0][3]),
-        "rouge_l": 100 * float(Rouge().compute_score(wanted, written)[0]),
+        "cider": 100 * cider_d(written, wanted),
+        "bleu_4": 100 * bleu_4(written, wanted),
+        "rouge_l": 100 * rouge_l(written, wanted),
         "word_f_score": 100 * float(np.mean(overlaps)),
     }
 

@@ -6,13 +6,17 @@ from gatcaru.data.labels import Benchmark, Labels
 from gatcaru.evaluation.protocol import f_score, hold, keyshot_summary
 from gatcaru.evaluation.ranking import (
     average_precision,
+    chosen_share,
+    covered,
     event_recall,
     kendall_tau,
     segment_precision,
     spearman_rho,
+    trapezoid_precision,
 )
+from gatcaru.evaluation.report import Metrics, average
 
-Metrics = dict[str, float]
+_RANDOM_DRAWS = 5
 
 
 class Evaluator:
@@ -34,10 +38,27 @@ class Evaluator:
         elif self.target is not None:
             self._ratings = _at(self.target[None].round(9), edges_s, self._times_s)
         self._users = self._user_summaries(benchmark) if benchmark else None
+        self._events_s = np.array([mark.span for mark in labels.highlights or () if mark.score > 0])
 
     def measure(self, scores: np.ndarray) -> Metrics:
         """The metrics of scores in [0, 1], one for each step."""
         return self._measure(scores, _at(scores, self.edges_s, self._times_s))
+
+    def tau(self, scores: np.ndarray) -> float | None:
+        """Kendall's tau alone; None if the labels give no order."""
+        if self._ratings is None:
+            return None
+        return kendall_tau(_at(scores, self.edges_s, self._times_s), self._ratings)
+
+    def baselines(self) -> dict[str, Metrics]:
+        """What random scores, a constant score and people get on this video."""
+        steps = len(self.edges_s) - 1
+        rng = np.random.default_rng(steps)
+        return {
+            "random": average(self.chance(rng) for _ in range(_RANDOM_DRAWS)),
+            "constant": self.measure(np.full(steps, 0.5)),
+            "human": self.humans(),
+        }
 
     def chance(self, rng: np.random.Generator) -> Metrics:
         """The metrics of random scores, drawn for each pick as published baselines are."""
@@ -54,10 +75,15 @@ class Evaluator:
             frames = hold(picked, benchmark.arrays["picks"], benchmark.n_frames)
             summary = keyshot_summary(frames, benchmark.arrays["change_points"])
             results["f_score"] = f_score(summary, self._users, benchmark.reduce)
+        events_s = self._events_s
         if self.labels.highlights and self.labels.ratings is None and self.target is not None:
-            events_s = np.array([mark.span for mark in self.labels.highlights if mark.score > 0])
             results["average_precision"] = average_precision(scores, self.target > 0)
             results["event_recall"] = event_recall(scores, self.edges_s, events_s)
+        if self.labels.measure == "chosen_share":
+            results["chosen_share"] = chosen_share(scores, self.edges_s, events_s)
+        if self.labels.measure == "trapezoid_map":
+            relevant = covered(self.edges_s, events_s) > 0.5
+            results["trapezoid_map"] = 100 * trapezoid_precision(scores, relevant)
         return _known(results)
 
     def humans(self) -> Metrics:

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import stats
 
 from gatcaru.streams import even_edges, resample
+from gatcaru.times import joined
 
 _SEGMENT_S = 5.0
-_RECALL_SHARE = 0.15
+_KEPT_SHARE = 0.15
 
 
 def kendall_tau(scores: np.ndarray, ratings: np.ndarray) -> float | None:
@@ -54,9 +55,43 @@ def event_recall(scores: np.ndarray, edges_s: np.ndarray, events_s: np.ndarray) 
         return None
     order = np.argsort(-scores, kind="stable")
     lengths_s = np.diff(edges_s)[order]
-    kept = order[np.cumsum(lengths_s) - lengths_s < _RECALL_SHARE * lengths_s.sum()]
+    kept = order[np.cumsum(lengths_s) - lengths_s < _KEPT_SHARE * lengths_s.sum()]
     touched = (edges_s[kept] < events_s[:, 1:]) & (edges_s[kept + 1] > events_s[:, :1])
     return float(touched.any(1).mean())
+
+
+def chosen_share(scores: np.ndarray, edges_s: np.ndarray, spans_s: np.ndarray) -> float:
+    """AMI's measure: the share of the best-scored 15% of the time that lies in a span (n, 2).
+
+    Steps with equal scores are kept in equal parts, so constant scores get the spans' share of
+    the whole recording.
+    """
+    levels, level_of = np.unique(-scores, return_inverse=True)
+    lengths_s = np.diff(edges_s)
+    chosen_s = np.bincount(level_of, covered(edges_s, spans_s) * lengths_s, len(levels))
+    totals_s = np.cumsum([0, *np.bincount(level_of, lengths_s)])
+    kept_s = _KEPT_SHARE * totals_s[-1]
+    return float(np.interp(kept_s, totals_s, np.cumsum([0, *chosen_s])) / kept_s)
+
+
+def trapezoid_precision(scores: np.ndarray, relevant: np.ndarray) -> float:
+    """YouTube Highlights' measure: precision integrated over recall by trapezoids, from 0 to 1.
+
+    As in the published figures, the curve starts at a precision of 1, tied steps keep their
+    order, and a video without a relevant step gets 0.
+    """
+    hits = relevant[np.argsort(-scores, kind="stable")]
+    precision = np.append(1, np.cumsum(hits) / np.arange(1, len(hits) + 1))
+    return float(((precision[:-1] + precision[1:]) / 2)[hits].mean()) if hits.any() else 0.0
+
+
+def covered(edges_s: np.ndarray, spans_s: np.ndarray) -> np.ndarray:
+    """The share of each step that lies in at least one of the spans (n, 2)."""
+    merged = np.array(joined(sorted(map(tuple, spans_s)))).reshape(-1, 2)
+    if not len(merged):
+        return np.zeros(len(edges_s) - 1)
+    before_s = np.cumsum([0, *np.diff(merged).ravel()]).repeat(2)[1:-1]
+    return np.diff(np.interp(edges_s, merged.ravel(), before_s)) / np.diff(edges_s)
 
 
 def _varied(ratings: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import gatcaru
-from gatcaru.jobs import crossval
+from gatcaru.evaluation import cross_validation
 from tests import made
 
 LINEAR = ["head=linear"]
@@ -32,15 +32,16 @@ def test_every_video_is_tested_once_beside_the_baselines(store, tmp_path):
 def test_augmented_and_transfer_never_train_on_a_test_video(store, tmp_path, monkeypatch):
     rows = [*made.rows(6, seed=1), *(row | {"id": "copy " + row["id"]} for row in made.rows(20))]
     other = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
-    seen, run_fold = [], crossval._run_fold
+    seen, run_fold = [], cross_validation._run_round
 
-    def spy(recipe, test, *rest):
+    def spy(round, folder):
+        recipe, test = round.recipe, round.test
         seen.append(
             ({e.entry.id.removeprefix("copy ") for e in recipe.train}, {e.entry.id for e in test})
         )
-        return run_fold(recipe, test, *rest)
+        return run_fold(round, folder)
 
-    monkeypatch.setattr(crossval, "_run_fold", spy)
+    monkeypatch.setattr(cross_validation, "_run_round", spy)
     augmented = gatcaru.crossval(store, also_train=[other], overrides=LINEAR)
     transfer = gatcaru.crossval(store, also_train=[other], transfer=True, overrides=LINEAR)
     assert [(len(train), len(test)) for train, test in seen] == [(22, 4)] * 5 + [(6, 20)]
@@ -51,7 +52,7 @@ def test_augmented_and_transfer_never_train_on_a_test_video(store, tmp_path, mon
 
 def test_it_resumes_after_the_last_finished_fold(store, monkeypatch):
     expected = gatcaru.crossval(store, overrides=LINEAR)
-    calls, run_fold = [], crossval._run_fold
+    calls, run_fold = [], cross_validation._run_round
 
     def interrupted(*arguments):
         calls.append(1)
@@ -59,7 +60,7 @@ def test_it_resumes_after_the_last_finished_fold(store, monkeypatch):
             raise KeyboardInterrupt
         return run_fold(*arguments)
 
-    monkeypatch.setattr(crossval, "_run_fold", interrupted)
+    monkeypatch.setattr(cross_validation, "_run_round", interrupted)
     with pytest.raises(KeyboardInterrupt):
         gatcaru.crossval(store, overrides=LINEAR)
     assert gatcaru.crossval(store, overrides=LINEAR) == expected and len(calls) == 6
