@@ -1,9 +1,17 @@
-# The most accurate recipe from raw videos: DINOv2-small, with more dropout for its richer features.
+# The recipe of `--model accurate`: VGG16 and SigLIP 2 on the same frames. Each step is also
+# compared with the phrases below and, if the video has one, with its title.
 features:
-  backbone: facebook/dinov2-small
-  size: 224
-  grid: 4
-model:
-  dropout: 0.7
-train:
-  lr: 0.0005
+  siglip: true
+  phrases:
+    - a title card
+    - closing credits with a logo
+    - a black screen
+    - an empty scene
+    - a blurry, shaky picture
+    - a person talking to the camera
+    - a news presenter in a studio
+    - hands doing something
+    - a close-up of an object
+    - an exciting moment of action
+    - a crowd of people
+    - an animal

@@ -49,6 +49,9 @@ class ModelConfig(Section):
     """Deviation of the Gaussian that smooths the ridge scores over time."""
     vggrenet_width: PositiveInt = 16
     """Channels of a trainable VGGreNet's first stage; the paper's is 64."""
+    balance: bool | None = None
+    """Score the words and the other streams apart, and let the words decide where the picture is
+    steady. By default this is on if some training videos are transcripts without a picture."""
     event_weight: NonNegativeFloat = 0.0
     """How much motion and sound that stand out from a video's background add to its scores."""
     window_s: PositiveFloat = 660.0

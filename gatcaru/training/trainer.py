@@ -26,6 +26,7 @@ from gatcaru.nn import HEADS, Head
 from gatcaru.nn.context import context_streams
 from gatcaru.nn.pooling import is_raw
 from gatcaru.tensorfile import prefixed
+from gatcaru.training.balance import separated, with_balance
 from gatcaru.training.captions import learn_words
 from gatcaru.training.loop import TrainingRun
 from gatcaru.training.scores import learn_scores
@@ -64,6 +65,9 @@ def train_checkpoint(recipe: Recipe, training_run: TrainingRun) -> Checkpoint:
         shapes = init.shapes | (shapes if scored[0] else {})
     shared_shapes(used)
     check_usable(used, shapes)
+    config = with_balance(config, scored[0], init and init.config.model.balance)
+    if config.model.balance:
+        scored = separated(scored[0]), scored[1]
     config = _with_context_streams(config, shapes, scored[0], init)
     head = _build_head(replace(recipe, config=config), shapes)
     head.to(training_run.process_group.device)
