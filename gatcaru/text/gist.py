@@ -8,13 +8,14 @@ from itertools import groupby
 
 from gatcaru.text.lexicon import overlap
 from gatcaru.text.lines import Line, Script
-from gatcaru.text.speaking import refers_back
+from gatcaru.text.speaking import chatter, refers_back, stumbles
 from gatcaru.words import count_words, join_words, shorten
 
 MAX_WORDS = 130
 
 _REPEAT = 0.7  # A line with this share of its terms in a chosen line says nothing new.
 _LEAST_SPOKEN_WORDS = 4
+_OPENING_S = 20
 
 
 def gist(script: Script) -> str:
@@ -29,11 +30,16 @@ def gist(script: Script) -> str:
     lines = [replace(line, text=shorten(line.text, MAX_WORDS)) for line in script.lines]
     captions = [line for line in lines if not line.spoken]
     speech = [line for line in lines if line.spoken]
-    telling = [line for line in speech if count_words(line.text) >= _LEAST_SPOKEN_WORDS]
+    telling = [
+        line
+        for line in speech
+        if count_words(line.text) >= _LEAST_SPOKEN_WORDS and script.speech_lexicon.terms(line.text)
+    ]
     whole = [line for line in telling if line.whole]
 
+    is_talk = script.is_talk
     chosen = _extend([], [line for line in lines if line.edited], script, MAX_WORDS)
-    if script.is_talk:
+    if is_talk:
         chosen = _extend(chosen, whole, script, MAX_WORDS)
         if _length(chosen) < MAX_WORDS / 3:
             chosen = _extend(chosen, telling, script, MAX_WORDS)
@@ -45,7 +51,6 @@ def gist(script: Script) -> str:
         chosen = _extend(chosen, whole or telling, script, MAX_WORDS)
     chosen = chosen or _extend([], speech, script, MAX_WORDS)
 
-    is_talk = script.is_talk
     chosen.sort(key=lambda line: (is_talk and not line.spoken, line.start_s, line.spoken))
     runs = groupby(chosen, lambda line: line.spoken)
     parts = ((spoken, join_words(line.text for line in run)) for spoken, run in runs)
@@ -62,7 +67,7 @@ def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: 
     terms = {line: script.lexicon(line).terms(line.text) for line in [*chosen, *options]}
     uses = Counter(term for line in options for term in terms[line])
     lengths = {line: count_words(line.text) for line in options}
-    priors = {line: _prior(line, script) / (lengths[line] + 8) for line in options}
+    priors = {line: _prior(line, script) / (lengths[line] + 12) for line in options}
     covered: Counter[str] = Counter()
 
     def gain(line: Line) -> float:
@@ -73,8 +78,9 @@ def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: 
         return priors[line] * (worth + 0.01)
 
     def repeats(line: Line, other: Line) -> bool:
-        is_near = not line.edited and overlap(terms[line], terms[other]) >= _REPEAT
-        return is_near or line.text == other.text
+        new, old = terms[line], terms[other]
+        is_near = overlap(new, old) >= _REPEAT or (len(old) > 1 and old.keys() <= new.keys())
+        return line.text == other.text or (is_near and not line.edited)
 
     news = list(chosen)
     while True:
@@ -92,9 +98,21 @@ def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: 
 
 
 def _prior(line: Line, script: Script) -> float:
-    """How much a line is worth before its words are counted."""
-    prior = 0.5 + line.score
-    if line.spoken:
-        prior *= 0.5 if refers_back(line.text, script.speech_lexicon) else 1
-        prior *= 0.5 if line.text.endswith(("?", "\uff1f", "؟")) else 1
-    return prior
+    """How much a line is worth before its terms are counted.
+
+    A spoken sentence should stand alone: fluent, explicit, and a statement.
+    """
+    if not line.spoken:
+        return math.exp(line.score)
+    text, lexicon, length = line.text, script.speech_lexicon, count_words(line.text)
+    is_opening = line.start_s < _OPENING_S  # A talk starts by saying, or asking, what it is about.
+    return math.exp(
+        3 * line.score
+        + 0.7 * is_opening
+        + 5 * lexicon.formality(text)
+        - 3 * chatter(text, lexicon) / length
+        - 0.7 * stumbles(text, lexicon)
+        - 0.7 * refers_back(text, lexicon)
+        - 0.7 * (text.endswith(("?", "\uff1f", "؟")) and not is_opening)
+        - 0.7 * (length < 8)
+    )

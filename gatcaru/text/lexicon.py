@@ -1,14 +1,17 @@
 """Which words of a language carry content, judged by how common they are."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from gatcaru.words import is_unspaced, split_words
 
 _FUNCTION_ZIPF = 5.7  # Commoner words, about 200 of a language, are mostly function words.
 _RARE_ZIPF = 3.7
 _STEM_LETTERS = 6
+_ENDING = re.compile(r"(?<=..[^\W\d])(?:(?:(?<=(.))\1)?(?:ing|ed)|'s|e?s|e)$")
 _LONGEST_COMPOUND = 6
 _SAMPLE_WORDS = 300
 
@@ -19,6 +22,7 @@ class Lexicon:
 
     language: str
     frequencies: Mapping[str, float]
+    """Each word's share of running text, the commonest first."""
 
     def words(self, text: str) -> list[str]:
         """Lower-case words. Chinese and Japanese are split into the longest known words."""
@@ -45,6 +49,15 @@ class Lexicon:
         zipf = math.log10(known or 1e-9) + 9
         return min(max((_FUNCTION_ZIPF - zipf) / (_FUNCTION_ZIPF - _RARE_ZIPF), 0.0), 1.0)
 
+    def formality(self, text: str) -> float:
+        """The share of a text's words that are among the language's four commonest.
+
+        Those are articles, prepositions and "and". They are frequent where a sentence names its
+        subjects, and scarce in chat, which points at them.
+        """
+        words, commonest = self.words(text), set(islice(self.frequencies, 4))
+        return min(sum(word in commonest for word in words) / max(len(words), 1), 0.35)
+
     def terms(self, text: str) -> dict[str, float]:
         """The stems of a text's content words, each with its rarity."""
         return {stem(word): rarity for word in self.words(text) if (rarity := self.rarity(word))}
@@ -52,7 +65,7 @@ class Lexicon:
 
 def stem(word: str) -> str:
     """A word's start, which its inflected forms share in most languages."""
-    return word.removesuffix("s")[:_STEM_LETTERS]
+    return _ENDING.sub("", word)[:_STEM_LETTERS]
 
 
 def lexicon_for(texts: Iterable[str], language: str | None = None) -> Lexicon:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -11,7 +12,7 @@ from gatcaru.text.lexicon import Lexicon, lexicon_for
 from gatcaru.text.sentences import sentences
 from gatcaru.text.speaking import breaks_off, without_fillers
 from gatcaru.times import Cue, group_cues
-from gatcaru.words import as_sentence, has_stop, split_words
+from gatcaru.words import as_sentence, count_words, has_stop, split_words
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class Script:
         """The captions and the speech together, in order."""
         return sorted(self.captions + self.speech, key=lambda line: line.start_s)
 
-    @property
+    @cached_property
     def is_talk(self) -> bool:
-        """Whether there is enough speech for it to explain the video."""
-        return sum(line.end_s - line.start_s for line in self.speech) >= 0.4 * self.duration_s
+        """Whether speech explains the video. The short lines of a film's dialogue do not."""
+        long = (line for line in self.speech if count_words(line.text) >= 7)
+        return sum(line.end_s - line.start_s for line in long) >= 0.4 * self.duration_s
 
     def lexicon(self, line: Line) -> Lexicon:
         """The lexicon of a line's language."""
