@@ -1,30 +1,31 @@
-"""Writing chosen spans of a video as one H.264 and AAC file."""
+"""Writing pieces of one or more videos as one H.264 and AAC file."""
 
-import struct
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from heapq import merge
-from itertools import accumulate, chain, groupby
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
+from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 
 from gatcaru.files import atomic
-from gatcaru.media.frames import TOLERANCE_S, Shown
-from gatcaru.media.picture import FrameConverter, display_size
+from gatcaru.media import mix
+from gatcaru.media.colour import BT470BG, BT601, BT709
+from gatcaru.media.frames import TOLERANCE_S
+from gatcaru.media.picture import FrameConverter, fitted
 from gatcaru.media.seek import frames_in
-from gatcaru.media.sound import sound_in
-from gatcaru.media.source import Source
+from gatcaru.media.source import Piece, Source
+from gatcaru.media.text_tracks import TextTrack, add_text_stream, set_defaults, text_packets
 from gatcaru.progress import Progress, silent
-from gatcaru.times import Cue, Span
+from gatcaru.times import Cue
 
 _TICKS = 90000
-_RATE = 48000
-_FADE_S = 0.01  # At a join: too short to hear, long enough not to click.
 _REPEAT_S = 0.2  # A held frame is repeated this often, so that players can seek into it.
 # The fastest preset, with the tools put back that save the most bytes for their time.
 _X264 = {
@@ -32,26 +33,8 @@ _X264 = {
     "crf": "22",
     "x264-params": "cabac=1:deblock=0,0",
     "forced-idr": "1",
+    "a53cc": "0",  # Broadcast captions lag, so they would quote what was cut.
 }
-_TEXT_STYLE = (
-    b"[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\n"
-    b"Format: Name, Fontname, Fontsize, PrimaryColour, Alignment\n"
-    b"Style: Default,Arial,16,&Hffffff,2\n"
-)
-
-
-Piece = tuple[Source, Span]
-"""A stretch of a video, on its own clock."""
-
-
-@dataclass(frozen=True)
-class TextTrack:
-    """A named subtitle track, on the cut's clock."""
-
-    name: str
-    cues: Sequence[Cue]
-    language: str | None = None
-    default: bool = False
 
 
 def write_cut(
@@ -63,97 +46,101 @@ def write_cut(
     resolution: int = 1080,
     progress: Progress = silent,
 ) -> None:
-    """Join the pieces. Frames keep their own timing; cues are on the cut's clock.
+    """Join pieces of videos into an MP4 file. None of the videos' tags are copied.
 
-    `resolution` limits the shorter side, as in 1080p.
+    Frames keep their own timing. One video is open at a time.
+
+    Args:
+        pieces: What to play. Neighbouring pieces of one video are in order and do not overlap.
+        path: The file to write.
+        chapters: Titles, on the cut's clock.
+        texts: Subtitle tracks, on the cut's clock. Those without cues are left out.
+        resolution: The most pixels on the shorter side, as in 1080p.
+        progress: Told how many seconds have been written.
+
+    Example:
+        >>> source = probe(Path("trip.mp4"))
+        >>> write_cut([(source, (3.0, 5.5)), (source, (9.0, 12.0))], Path("cut.mp4"))
     """
     total_s = sum(end_s - start_s for _, (start_s, end_s) in pieces)
-    source = pieces[0][0]
-    frames = _retimed(pieces)
-    first = next(frames)
-    size = display_size(source, first[0], (resolution * 16 // 9, resolution))
-    convert = FrameConverter(source, size, "yuv420p", pad=True)
-    with (
-        atomic(path) as partial,
-        av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output,
-    ):
-        video = _video_stream(output, convert(first[0]), source.frame_s)
-        tracks = [_picture_packets(video, convert, chain([first], frames))]
-        if any(source.audio_index is not None for source, _ in pieces):
-            audio = output.add_stream("aac", _RATE, {"aac_coder": "fast"}, layout="stereo")
-            audio.codec_context.bit_rate = 160_000
-            tracks.append(_sound_packets(audio, pieces))
-        for track in texts:
-            text = output.add_stream("mov_text")
-            text.codec_context.subtitle_header = _TEXT_STYLE
-            text.time_base = Fraction(1, 1000)
-            tracks.append(_text_packets(text, track.cues))
-        output.set_chapters(
-            [
-                {
-                    "id": number,
-                    "start": round(cue.start_s * 1000),
-                    "end": round(cue.end_s * 1000),
-                    "time_base": Fraction(1, 1000),
-                    "metadata": {"title": cue.text},
-                }
-                for number, cue in enumerate(chapters, 1)
-            ]
-        )
-        output.start_encoding()
-        for packet in merge(*tracks, key=_time_s):
-            if packet.stream_index == video.index:
-                progress("Cutting", _time_s(packet), total_s)
-            output.mux(packet)
+    with atomic(path) as partial:
+        with av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output:
+            video = _video_stream(output, pieces, resolution)
+            tracks = [_picture_packets(video, pieces)]
+            if any(source.audio_index is not None for source, _ in pieces):
+                audio = output.add_stream("aac", mix.RATE, {"aac_coder": "fast"}, layout="stereo")
+                audio.codec_context.bit_rate = 160_000
+                frames = chain(mix.mixed_sound(pieces), [None])
+                tracks.append(chain.from_iterable(map(audio.encode, frames)))
+            defaults = {}
+            for track in texts:
+                if track.cues:
+                    stream = add_text_stream(output, track)
+                    tracks.append(text_packets(stream, track.cues))
+                    defaults[stream.index] = track.default
+            _set_chapters(output, chapters)
+            output.start_encoding()
+            for packet in merge(*tracks, key=_time_s):
+                if packet.stream_index == video.index:
+                    progress("Cutting", _time_s(packet), total_s)
+                output.mux(packet)
+        set_defaults(partial, defaults)
+
+
+def main_source(pieces: Sequence[Piece]) -> Source:
+    """The video that plays longest among those of the shape that plays longest."""
+
+    def shape(source: Source) -> float:
+        return round(source.size[0] / source.size[1], 1)
+
+    played_s: dict[Source | float, float] = defaultdict(float)
+    for source, (start_s, end_s) in pieces:
+        played_s[source] += end_s - start_s
+        played_s[shape(source)] += end_s - start_s
+    sources = (source for source, _ in pieces)
+    return max(sources, key=lambda source: (played_s[shape(source)], played_s[source]))
 
 
 def _time_s(packet: av.Packet) -> float:
     return (packet.pts or 0) * float(packet.time_base or 0)
 
 
-def _retimed(
-    pieces: Sequence[Piece],
-) -> Iterator[tuple[av.VideoFrame, int, int, bool]]:
-    """Each frame with its start and end in ticks of the cut, and whether it opens a span."""
-    spans = [span for _, span in pieces]
-    offsets_s = list(accumulate((end_s - start_s for start_s, end_s in spans), initial=0.0))
-    now, opened = 0, -1
-    for index, shown in _frames(pieces):
-        start_s, end_s = spans[index]
-        until_s = shown.end_s if shown.end_s < end_s - TOLERANCE_S else end_s
-        until = round((until_s - start_s + offsets_s[index]) * _TICKS)
-        repeats = max(1, int((until - now) / _TICKS / _REPEAT_S))
-        for tick in np.linspace(now, until, repeats + 1)[1:].round().astype(int).tolist():
-            if tick > now:
-                yield shown.frame, now, tick, index != opened
-                now, opened = tick, index
+def _set_chapters(output: OutputContainer, chapters: Sequence[Cue]) -> None:
+    output.set_chapters(
+        [
+            {
+                "id": number,
+                "start": round(cue.start_s * 1000),
+                "end": round(cue.end_s * 1000),
+                "time_base": Fraction(1, 1000),
+                "metadata": {"title": cue.text},
+            }
+            for number, cue in enumerate(chapters, 1)
+        ]
+    )
 
 
-def _frames(pieces: Sequence[Piece]) -> Iterator[tuple[int, Shown]]:
-    first = 0
-    for source, group in groupby(pieces, lambda piece: piece[0]):
-        spans = [span for _, span in group]
-        yield from ((first + index, shown) for index, shown in frames_in(source, spans))
-        first += len(spans)
-
-
-def _video_stream(output: OutputContainer, like: av.VideoFrame, frame_s: float) -> av.VideoStream:
-    rate = Fraction(1 / frame_s).limit_denominator(1001)
+def _video_stream(
+    output: OutputContainer, pieces: Sequence[Piece], resolution: int
+) -> av.VideoStream:
+    """In the main video's shape, and as sharp as the sharpest video, up to `resolution`."""
+    main = main_source(pieces)
+    scale = max(min(source.size) for source, _ in pieces) / min(main.size)
+    size = (main.size[0] * scale, main.size[1] * scale)
+    rate = Fraction(1 / main.frame_s).limit_denominator(1001)
     stream = output.add_stream("libx264", rate, dict(_X264))
     codec = stream.codec_context
-    codec.width, codec.height, codec.pix_fmt = like.width, like.height, "yuv420p"
-    codec.thread_type = "FRAME"
+    codec.width, codec.height = fitted(size, (resolution * 16 // 9, resolution))
+    codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
     stream.time_base = codec.time_base = Fraction(1, _TICKS)
-    codec.colorspace, codec.color_range = like.colorspace, like.color_range
-    codec.color_primaries, codec.color_trc = like.color_primaries, like.color_trc
+    # Standard definition keeps its matrix, which also suits the players that ignore the tag.
+    keeps_matrix = main.matrix in (BT601, BT470BG) and scale == 1
+    codec.colorspace, codec.color_range = main.matrix if keeps_matrix else BT709, ColorRange.MPEG
+    codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
     return stream
 
 
-def _picture_packets(
-    stream: av.VideoStream,
-    convert: FrameConverter,
-    frames: Iterator[tuple[av.VideoFrame, int, int, bool]],
-) -> Iterator[av.Packet]:
+def _picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
     durations: dict[int | None, int] = {}
 
     def encode(picture: av.VideoFrame | None) -> Iterator[av.Packet]:
@@ -161,36 +148,30 @@ def _picture_packets(
             packet.duration = durations.pop(packet.pts)
             yield packet
 
-    for frame, start, end, opens in frames:
-        picture = convert(frame)
-        picture.pts, picture.time_base = start, Fraction(1, _TICKS)
-        picture.pict_type = PictureType.I if opens else PictureType.NONE
-        durations[start] = end - start
-        yield from encode(picture)
+    now = 0
+    for picture, end_s, opens in _pictures(stream.codec_context, pieces):
+        until = round(end_s * _TICKS)
+        repeats = max(1, int((until - now) / _TICKS / _REPEAT_S))
+        for tick in np.linspace(now, until, repeats + 1)[1:].round().astype(int).tolist():
+            if tick > now:
+                picture.pts, picture.time_base = now, Fraction(1, _TICKS)
+                picture.pict_type = PictureType.I if opens else PictureType.NONE
+                durations[now], now, opens = tick - now, tick, False
+                yield from encode(picture)
     yield from encode(None)
 
 
-def _sound_packets(stream: av.AudioStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
-    written = 0
-    for source, span in pieces:
-        position, total = 0, (span[1] - span[0]) * _RATE
-        for block in sound_in(source, span, _RATE, "stereo"):
-            at = position + np.arange(block.shape[1])
-            gain = np.clip(np.minimum(at, total - at) / (_FADE_S * _RATE), 0, 1)
-            samples = np.ascontiguousarray(block * gain, np.float32)
-            frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
-            frame.sample_rate, frame.time_base, frame.pts = _RATE, Fraction(1, _RATE), written
-            position += frame.samples
-            written += frame.samples
-            yield from stream.encode(frame)
-    yield from stream.encode(None)
-
-
-def _text_packets(stream: av.stream.Stream, cues: Sequence[Cue]) -> Iterator[av.Packet]:
-    for cue in cues:
-        text = cue.text[:4000].encode()
-        packet = av.Packet(struct.pack(">H", len(text)) + text)  # 3GPP timed text.
-        packet.stream, packet.time_base = stream, Fraction(1, 1000)
-        packet.pts = packet.dts = round(cue.start_s * 1000)
-        packet.duration = round(cue.end_s * 1000) - packet.pts
-        yield packet
+def _pictures(
+    codec: av.VideoCodecContext, pieces: Sequence[Piece]
+) -> Iterator[tuple[av.VideoFrame, float, bool]]:
+    """Each picture, when it ends on the cut's clock, and whether it opens a piece."""
+    offset_s, size = 0.0, (codec.width, codec.height)
+    for source, own in groupby(pieces, itemgetter(0)):
+        spans = [span for _, span in own]
+        convert = FrameConverter(source, size, "yuv420p", pad=True, matrix=codec.colorspace)
+        for index, frames in groupby(frames_in(source, spans), itemgetter(0)):
+            start_s, end_s = spans[index]
+            for number, (_, shown) in enumerate(frames):
+                until_s = shown.end_s if shown.end_s < end_s - TOLERANCE_S else end_s
+                yield convert(shown.frame), offset_s + until_s - start_s, not number
+            offset_s += end_s - start_s

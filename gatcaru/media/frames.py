@@ -4,15 +4,19 @@ from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import av
+from av.container import InputContainer
 
+from gatcaru.media.colour import assume_matrix
 from gatcaru.media.source import Source, check_limits, timestamp_s
 
 TOLERANCE_S = 0.001
 """Times are kept to the millisecond, so a frame this near to a boundary lies on it."""
 
 _REORDER_PACKETS = 32  # Twice the most by which H.264 can store frames out of order.
+_DRAFT_PIXELS = 1920 * 1080  # In larger frames, blocks vanish when the frame is scaled down.
 
 Wanted = Callable[[float, float], bool]
 """Whether the frame on screen from one time to another is needed."""
@@ -28,18 +32,36 @@ class Shown:
 
 
 class FrameDecoder:
-    """Decodes the picture, passing over damage and over unwanted frames that nothing refers to."""
+    """Decodes the picture, passing over damage and over unwanted frames that nothing refers to.
 
-    def __init__(self, source: Source, stream: av.VideoStream) -> None:
-        self.source, self.stream = source, stream
+    With `draft`, the frames will be scaled far down, so large ones skip the loop filter. With
+    `strict`, the decoder reports damage that it would otherwise paint over.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        container: InputContainer,
+        *,
+        draft: bool = False,
+        strict: bool = False,
+    ) -> None:
+        self.source, self.container, self.draft = source, container, draft
+        self.stream = stream = cast(av.VideoStream, container.streams[source.video_index])
         self.skipped_s: list[float] = []
         """Times of frames that may have been left undecoded."""
         self.damaged_s: list[float] = []
         """Times of frames that are damaged, or built on one that is."""
         self._tick_s = float(stream.time_base or 0)
-        stream.codec_context.thread_type = "AUTO"
-        # Otherwise the decoder paints over damage and says nothing.
-        stream.codec_context.options = {"err_detect": "explode"}
+        self._top_layer = 0
+        codec = stream.codec_context
+        codec.thread_type = "AUTO"
+        if draft and codec.width * codec.height > _DRAFT_PIXELS:
+            codec.options["skip_loop_filter"] = "all"
+        # H.264's decoder marks damaged frames by itself. Made strict, it also stops at the
+        # harmless references to earlier frames with which an open group of pictures begins.
+        if strict and codec.name != "h264":
+            codec.options["err_detect"] = "explode"
 
     def decode(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[Shown]:
         """Frames in order. The last stands for its own duration."""
@@ -50,12 +72,13 @@ class FrameDecoder:
             if stamp_s is not None:
                 time_s = stamp_s - self.source.first_frame_s
             check_limits(self.source.path, frame.width * frame.height, time_s)
-            if time_s < held_s - 1:
-                self.damaged_s.append(held_s)  # The clock went back: no seek could find these.
+            if frame.is_corrupt or time_s < held_s - 1:  # No seek could find the latter.
+                self.damaged_s.append(max(time_s, held_s))
             if time_s <= held_s or time_s < -TOLERANCE_S:
                 continue
             if held is not None:
                 yield Shown(held, held_s, time_s)
+            assume_matrix(frame)
             held, held_s = frame, time_s
         if held is not None:
             lasts_s = (held.duration or 0) * self._tick_s
@@ -75,6 +98,8 @@ class FrameDecoder:
             last_s = last_s if start_s is None else start_s
             if self.source.skippable:
                 skip = start_s is not None and end_s is not None and not wanted(start_s, end_s)
+                # HEVC's unreferenced frames may still serve frames of a higher temporal layer.
+                skip = skip and self._layer(packet) == self._top_layer
                 codec.skip_frame = "NONREF" if skip else "DEFAULT"
                 if skip:
                     self.skipped_s.append(last_s)
@@ -92,6 +117,11 @@ class FrameDecoder:
         except av.FFmpegError:
             self.damaged_s.append(last_s)
 
+    def _layer(self, packet: av.Packet) -> int:
+        """An HEVC packet's temporal layer, from the header after its first length or start code."""
+        is_hevc = self.stream.codec_context.name == "hevc"
+        return memoryview(packet)[5] & 7 if is_hevc and packet.size > 5 else 0
+
     def _with_intervals(
         self, packets: Iterable[av.Packet]
     ) -> Iterator[tuple[av.Packet, float | None, float | None]]:
@@ -107,6 +137,7 @@ class FrameDecoder:
         for packet in packets:
             if not packet.size:
                 continue
+            self._top_layer = max(self._top_layer, self._layer(packet))
             waiting.append((packet, time_s := self.packet_time_s(packet)))
             if time_s is not None:
                 insort(times_s, time_s)

@@ -1,65 +1,61 @@
 """Frames as a viewer should see them: upright, undistorted, progressive, in standard range."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 import av
 import numpy as np
-from av.filter import Graph
-from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
+from gatcaru.media.colour import BT709, needs_table
+from gatcaru.media.graph import COLOUR_TABLE, Filter, FilterChain
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Source
 from gatcaru.media.tags import orientation
 from gatcaru.times import Span
 
-_HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _THUMBNAIL_SIZE = (64, 36)
-
-Filter = tuple[str, str | None]
-
-
-def display_size(source: Source, frame: av.VideoFrame, box: tuple[int, int]) -> tuple[int, int]:
-    """Even width and height of the upright picture, shrunk to fit a (long, short) box."""
-    width, height = frame.width * source.pixel_aspect, float(frame.height)
-    if orientation(frame)[0]:
-        width, height = height, width
-    scale = min(1, box[0] / max(width, height), box[1] / min(width, height))
-    return max(2, round(width * scale) // 2 * 2), max(2, round(height * scale) // 2 * 2)
+_STRETCH = 0.015  # Nobody sees this much, and it spares bars of a pixel or two.
 
 
-def is_hdr(frame: av.VideoFrame) -> bool:
-    """Whether the frame needs tone mapping."""
-    return frame.color_trc in _HDR
+def fitted(size: tuple[float, float], box: tuple[int, int]) -> tuple[int, int]:
+    """An even width and height in the shape of `size`, shrunk to fit a (long, short) box."""
+    scale = min(1, box[0] / max(size), box[1] / min(size))
+    return max(2, round(size[0] * scale) // 2 * 2), max(2, round(size[1] * scale) // 2 * 2)
 
 
 class FrameConverter:
     """Turns decoded frames into pictures of one size and pixel format.
 
-    A frame of another shape is squashed, or with `pad` fitted between black bars.
+    A frame of another shape is squashed, or with `pad` fitted between black bars. YUV pictures
+    get the limited range and the matrix `matrix`.
     """
 
     def __init__(
-        self, source: Source, size: tuple[int, int], pixels: str = "rgb24", *, pad: bool = False
+        self,
+        source: Source,
+        size: tuple[int, int],
+        pixels: str = "rgb24",
+        *,
+        pad: bool = False,
+        matrix: int = BT709,
     ) -> None:
-        self.source, self.size, self.pixels, self.pad = source, size, pixels, pad
-        self._graphs: dict[tuple[object, ...], Graph] = {}
+        self.source, self.size, self.pixels = source, size, pixels
+        self.pad, self.matrix = pad, matrix
+        self._kind: tuple[object, ...] = ()
+        self._chain: FilterChain | None = None
         self._turn: tuple[bool, bool, bool] | None = None
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
-        kind = (frame.width, frame.height, frame.format.name, frame.interlaced_frame, is_hdr(frame))
         self._turn = self._turn or orientation(frame)
-        plain = not any(self._turn) and frame.color_range != ColorRange.JPEG
-        if (
-            plain
-            and kind == (*self.size, self.pixels, False, False)
-            and self.source.pixel_aspect == 1
-        ):
+        layout = (frame.width, frame.height, frame.format.name, frame.colorspace)
+        special = (frame.interlaced_frame, frame.color_range == ColorRange.JPEG, needs_table(frame))
+        plain = not any(self._turn + special) and self.source.pixel_aspect == 1
+        if plain and layout == (*self.size, self.pixels, self.matrix):
             return frame  # Most videos, on their way into the cut.
-        if kind not in self._graphs:  # Building a graph that tone-maps takes seconds.
-            self._graphs[kind] = _graph(frame, self._filters(frame, *self._turn))
-        self._graphs[kind].vpush(frame)
-        return self._graphs[kind].vpull()
+        kind = (*layout, *special, frame.color_trc, frame.color_primaries)
+        if not self._chain or kind != self._kind:
+            self._chain, self._kind = FilterChain(frame, self._filters(frame, *self._turn)), kind
+        return self._chain(frame)
 
     def _filters(
         self, frame: av.VideoFrame, swap: bool, mirror: bool, flip: bool
@@ -67,7 +63,7 @@ class FrameConverter:
         width, height = self.size
         if self.pad:
             aspect = (frame.width * self.source.pixel_aspect / frame.height) ** (-1 if swap else 1)
-            if abs(aspect * height / width - 1) > 0.03:
+            if abs(aspect * height / width - 1) > _STRETCH:
                 width, height = (
                     max(2, round(side) // 2 * 2)
                     for side in (min(width, height * aspect), min(height, width / aspect))
@@ -77,12 +73,12 @@ class FrameConverter:
             yield "field", "top"
         shape = f"{height}:{width}" if swap else f"{width}:{height}"
         method = "area" if self.pixels == "rgb24" else "bicubic"
-        if is_hdr(frame):
+        if needs_table(frame):
             yield "scale", f"{shape}:flags={method}"
-            standard = "out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709"
-            yield "scale", f"{standard}:intent=perceptual:out_range=tv"
-        else:
-            yield "scale", f"{shape}:flags={method}:out_range=tv"
+            yield "format", "gbrp10le"
+            yield COLOUR_TABLE
+        colours = "" if self.pixels == "rgb24" else f":out_range=tv:out_color_matrix={self.matrix}"
+        yield "scale", f"{shape}:flags={method}{colours}"
         yield "format", self.pixels
         if swap:
             yield "transpose", "cclock_flip"
@@ -110,27 +106,13 @@ class Thumbnailer:
 
 def stills(source: Source, times_s: Sequence[float], side: int) -> Iterator[np.ndarray]:
     """The RGB picture on screen at each of the rising times, at most `side` wide and high."""
-    convert = None
+    convert = FrameConverter(source, fitted(source.size, (side, side)), pad=True)
     for _, shown in frames_in(source, [(time_s, time_s) for time_s in times_s]):
-        convert = convert or FrameConverter(
-            source, display_size(source, shown.frame, (side, side)), pad=True
-        )
         yield np.ascontiguousarray(convert(shown.frame).to_ndarray())
 
 
 def thumbnails(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float, np.ndarray]]:
     """Every frame of each span, tiny, with the span's index and the frame's time."""
     thumbnail = Thumbnailer()
-    for index, shown in frames_in(source, spans):
+    for index, shown in frames_in(source, spans, draft=True):
         yield index, shown.start_s, thumbnail(shown.frame)
-
-
-def _graph(frame: av.VideoFrame, filters: Iterator[Filter]) -> Graph:
-    graph = Graph()
-    layout = (
-        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:pixel_aspect=1/1:"
-        f"time_base={Fraction(1, 90000)}:colorspace={frame.colorspace}:range={frame.color_range}"
-    )
-    nodes = [("buffer", layout), *filters, ("buffersink", None)]
-    graph.link_nodes(*(graph.add(name, arguments) for name, arguments in nodes)).configure()
-    return graph

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import cast
 
 import av
 import numpy as np
@@ -11,8 +10,8 @@ from av.container import InputContainer
 
 from gatcaru.errors import GatcaruError
 from gatcaru.media.frames import TOLERANCE_S, FrameDecoder
+from gatcaru.media.packets import packets_of
 from gatcaru.media.picture import FrameConverter, Thumbnailer
-from gatcaru.media.seek import packets_of
 from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
 from gatcaru.media.source import Source, check_limits, open_container
 from gatcaru.progress import Progress, silent
@@ -73,7 +72,7 @@ def scan(
             progress("Watching", steps * step_s, source.stated_s)
 
     with open_container(source.path) as container:
-        frames = FrameDecoder(source, cast(av.VideoStream, container.streams[source.video_index]))
+        frames = FrameDecoder(source, container, draft=True, strict=True)
         reader = _Reader(source, container, on_sound)
         shown = None
         for shown in frames.decode(reader.picture_packets(), wanted):
@@ -120,7 +119,8 @@ class _Reader:
         read_to = None
         # Nor does a transport stream's, where it shows as a leap in the picture's steady clock.
         steady, decoded_s = self.container.format.name == "mpegts", math.inf
-        for packet in packets_of(self.container):
+        packets = packets_of(self.container)
+        for packet in self.source.clock.retime(packets) if self.source.clock else packets:
             if packet.pts is not None and packet.time_base:
                 tick_s = float(packet.time_base)
                 start_s = packet.pts * tick_s - self.source.origin_s

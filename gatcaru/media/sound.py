@@ -1,32 +1,60 @@
 """Sound as samples that lie on the video's clock."""
 
+import math
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import av
 import numpy as np
 
-from gatcaru.media.seek import packets_of
-from gatcaru.media.source import Source, open_container
+from gatcaru.media.packets import packets_of
+from gatcaru.media.seek import packets_from
+from gatcaru.media.source import Source, check_limits, open_container
 from gatcaru.times import Span
 
 SAMPLE_RATE = 16000
 """Of the mono sound that the models hear."""
 
 _DRIFT_S = 0.02  # Timestamps are rounded; only a larger gap or overlap is real.
+_RUN_UP_S = 2  # Codecs need one, and sound may be stored ahead of its picture.
+_MEMORY_S = 1.0  # Over about this long, two channels are compared.
+_OPPOSED, _AGREED = -0.5, 0.1  # The correlations at which a channel is inverted, and put back.
+_TURN_S = 0.01
+
+
+class PolarityCorrector:
+    """Inverts the right channel while it mirrors the left, so that they do not cancel in mono."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate, self._sign = rate, 1
+        self._product = self._energy = 0.0
+
+    def __call__(self, samples: np.ndarray) -> None:
+        """Correct the next block (2, n) in place."""
+        left, right = samples
+        kept = math.exp(-len(left) / self._rate / _MEMORY_S)
+        self._product = kept * self._product + 2 * float((left * right).sum())
+        self._energy = kept * self._energy + float(np.square(samples).sum())
+        before, limit = self._sign, _OPPOSED if self._sign > 0 else _AGREED
+        self._sign = -1 if self._product < limit * self._energy else 1
+        if min(before, self._sign) < 0:
+            right *= np.interp(range(len(right)), (0, _TURN_S * self._rate), (before, self._sign))
 
 
 class SoundDecoder:
-    """Packets to gapless samples (channels, n) from `start_s` on: silence fills what is missing."""
+    """Packets to gapless samples (channels, n) from `start_s` on: silence fills what is missing.
+
+    `layout` is `mono` or `stereo`.
+    """
 
     def __init__(self, origin_s: float, start_s: float, rate: int, layout: str) -> None:
-        self.zero_s, self.rate, self.layout = origin_s + start_s, rate, layout
+        self.zero_s, self.rate = origin_s + start_s, rate
         self.channels = av.AudioLayout(layout).nb_channels
         self.position = 0
         """How many samples have been given out."""
         self.damaged_s: list[float] = []
         self._resampler: av.AudioResampler | None = None
+        self._correct_polarity = PolarityCorrector(rate)
         self._kind: tuple[object, ...] = ()
         self._due_s = 0.0  # When the next frame should start, on the file's clock.
         self._next = 0  # Where the resampler's next sample belongs.
@@ -43,8 +71,9 @@ class SoundDecoder:
             kind = (frame.format.name, frame.layout.name, frame.sample_rate)
             if not self._resampler or kind != self._kind or abs(time_s - self._due_s) > _DRIFT_S:
                 yield from self.flush()
+                layout = "mono" if frame.layout.nb_channels == 1 else "stereo"
                 # In 16 bits the downmix keeps its level; in floats it would be 3 dB louder.
-                self._resampler = av.AudioResampler("s16", self.layout, self.rate, frame_size=4096)
+                self._resampler = av.AudioResampler("s16p", layout, self.rate, frame_size=4096)
                 self._kind, self._due_s = kind, time_s
                 self._next = round((time_s - self.zero_s) * self.rate)
             self._due_s += frame.samples / frame.sample_rate
@@ -67,25 +96,44 @@ class SoundDecoder:
     def _place(self, frames: list[av.AudioFrame]) -> Iterator[np.ndarray]:
         for frame in frames:
             yield from self.silence(self._next)
-            samples = frame.to_ndarray().reshape(-1, self.channels)[self.position - self._next :]
+            samples = frame.to_ndarray() / np.float32(32768)
+            if len(samples) == 2:
+                self._correct_polarity(samples)
+            if len(samples) != self.channels:
+                samples = samples.mean(0, keepdims=True).repeat(self.channels, 0)
+            samples = samples[:, self.position - self._next :]
             self._next += frame.samples
-            if len(samples):
-                self.position += len(samples)
-                yield samples.T / np.float32(32768)
+            if samples.size:
+                self.position += samples.shape[1]
+                yield samples
 
 
 def sound_in(
-    source: Source, span: Span, rate: int = SAMPLE_RATE, layout: str = "mono"
+    source: Source,
+    span: Span,
+    rate: int = SAMPLE_RATE,
+    layout: str = "mono",
+    *,
+    mixed: bool = False,
 ) -> Iterator[np.ndarray]:
-    """Blocks (channels, n) that cover a span exactly."""
+    """Blocks (channels, n) that cover a span exactly, from the track in use or the `mixed` one."""
+    index = source.mixed_index if mixed else source.audio_index
     decoder = SoundDecoder(source.origin_s, span[0], rate, layout)
     total = left = round(span[1] * rate) - round(span[0] * rate)
-    for block in _from_before(source, span[0], decoder):
+    for block in _from_before(source, index, span[0], decoder):
         yield block[:, :left]
         left -= block.shape[1]
         if left <= 0:
             return
     yield from decoder.silence(total)
+
+
+def whole_sound(source: Source) -> Iterator[np.ndarray]:
+    """Blocks (1, n) of the track in use, as the models hear it, from time 0 until it ends."""
+    decoder = SoundDecoder(source.origin_s, 0, SAMPLE_RATE, "mono")
+    for block in _from_before(source, source.audio_index, 0, decoder):
+        check_limits(source.path, 0, decoder.position / SAMPLE_RATE)
+        yield block
 
 
 def read_sound(path: Path) -> np.ndarray:
@@ -97,14 +145,13 @@ def read_sound(path: Path) -> np.ndarray:
     return np.concatenate([*blocks, *decoder.flush()], axis=1)[0]
 
 
-def _from_before(source: Source, start_s: float, decoder: SoundDecoder) -> Iterator[np.ndarray]:
-    if source.audio_index is None:
+def _from_before(
+    source: Source, index: int | None, start_s: float, decoder: SoundDecoder
+) -> Iterator[np.ndarray]:
+    if index is None:
         return
     with open_container(source.path) as container:
-        # Early, because codecs need a run-up and sound may be stored ahead of its picture.
-        if start_s > 2:
-            with suppress(av.FFmpegError):
-                container.seek(int((source.origin_s + start_s - 2) * av.time_base))
-        for packet in packets_of(container, container.streams[source.audio_index]):
+        stream = container.streams[index]
+        for packet in packets_from(source, container, stream, start_s - _RUN_UP_S):
             yield from decoder.decode(packet)
     yield from decoder.flush()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from av.stream import Disposition
 from gatcaru.errors import GatcaruError
 from gatcaru.files import reading
 from gatcaru.media import tags
+from gatcaru.media.clock import StreamClock
+from gatcaru.media.colour import assume_matrix
+from gatcaru.times import Span
 
 MAX_DURATION_S = 24 * 3600
 MAX_PIXELS = 8192 * 4320
@@ -22,6 +26,7 @@ MAX_PIXELS = 8192 * 4320
 # Containers that hold their own data. Playlists and concat scripts would open other files.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,ivf,nut,rm,wtv,yuv4mpegpipe"
 _SOUND_FORMATS = "wav,mp3,flac,aac,aiff"  # Opened only to say that they have no picture.
+_STREAMS = ("mpegts", "mpeg")
 
 # PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise. 19 has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
@@ -40,13 +45,17 @@ class Source:
     """Time 0 for sound and subtitles. It differs only in AVI, whose frames are stamped late."""
     frame_s: float
     """How long a frame usually lasts."""
-    stated_s: float | None
-    """The picture's duration according to the file, which may be missing or wrong."""
+    header_s: float | None
+    """The picture's duration according to the file's header, which may be missing or wrong."""
+    streamed: bool
+    """Whether it is a stream without an index, whose timestamps may restart or leap."""
     pixel_aspect: float
     skippable: bool
     """Whether frames that no other refers to can be left undecoded without harm."""
     size: tuple[int, int]
     """Width and height of the first frame as it is shown: upright, in square pixels."""
+    matrix: int
+    """FFmpeg's number for the first frame's colour matrix."""
     audio_tracks: int
     """How many sound tracks the file has."""
     audio_track: int | None
@@ -58,6 +67,25 @@ class Source:
     """When it was shot, with a time zone."""
     timecode: str | None
     """The first frame's timecode, as `01:00:00:00`, or `01:00:00;00` if it drops frames."""
+    reel: str | None
+    """The name that the camera gave its card or tape."""
+
+    @cached_property
+    def clock(self) -> StreamClock | None:
+        """For a stream, its parts and keyframes. The first use reads the whole file."""
+        if not self.streamed:
+            return None
+        with open_container(self.path) as container:
+            return StreamClock(container, self.video_index, self.frame_s)
+
+    @property
+    def stated_s(self) -> float | None:
+        """The picture's duration as far as it is known without decoding."""
+        return self.clock.parts[-1].end_s - self.first_frame_s if self.clock else self.header_s
+
+
+Piece = tuple[Source, Span]
+"""A stretch of a video, on its own clock."""
 
 
 def check_file(path: Path) -> None:
@@ -120,12 +148,14 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
         if not pictures:
             raise GatcaruError(f"{path}: has no picture that can be decoded. Name a video file.")
         video = max(pictures, key=_is_default)
-        stated_s = _stated_duration(container, video)
+        streamed = container.format.name in _STREAMS
+        header_s = None if streamed else _stated_duration(container, video)
         codec = video.codec_context
-        check_limits(path, codec.width * codec.height, stated_s or 0)
+        check_limits(path, codec.width * codec.height, header_s or 0)
         rate = video.guessed_rate or video.average_rate
         aspect = video.sample_aspect_ratio or codec.sample_aspect_ratio
         first = _first_frame(container, video, path)
+        assume_matrix(first)
         first_frame_s = timestamp_s(first, video) or 0.0
         sounds = [stream for stream in container.streams.audio if stream.codec_context]
         audio = _track(sounds, path, audio_track)
@@ -138,18 +168,21 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
             first_frame_s=first_frame_s,
             origin_s=_start_s(video) if container.format.name == "avi" else first_frame_s,
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
-            stated_s=stated_s,
+            header_s=header_s,
+            streamed=streamed,
             pixel_aspect=float(aspect) if aspect else 1.0,
-            skippable=codec.name == "h264"
+            skippable=codec.name in ("h264", "hevc")
             and container.format.name != "avi"
             and not first.interlaced_frame,
             size=size[::-1] if tags.orientation(first)[0] else size,
+            matrix=first.colorspace,
             audio_tracks=len(sounds),
             audio_track=sounds.index(audio) + 1 if audio else None,
             mixed_index=mixed.index if mixed and mixed is not audio else None,
             title=tags.title(container),
             created=tags.creation_time(container, video),
             timecode=tags.start_timecode(container, video),
+            reel=tags.reel_name(container),
         )
 
 

@@ -39,6 +39,11 @@ def start_timecode(container: InputContainer, video: av.VideoStream) -> str | No
     return None
 
 
+def reel_name(container: InputContainer) -> str | None:
+    """The reel name that goes with the timecode."""
+    return next(_values([container, *container.streams], "reel_name"), None)
+
+
 def orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
     """Whether to transpose, then mirror left-right, then flip top-bottom."""
     # `frame.side_data` would tie the frame into a cycle, which keeps it from being freed.

@@ -240,6 +240,6 @@ def test_joins_do_not_click(tmp_path):
     hum = 0.8 * np.sin(np.arange(4 * made.RATE) * 2 * np.pi * 50 / made.RATE)
     path = made.write_video(tmp_path / "hum.mp4", [made.picture(0)] * 100, sound=hum)
     write_cut(
-        probe(path), [(0.5, 1.005), (2.015, 3)], tmp_path / "cut.mp4"
+        pieces(probe(path), [(0.5, 1.005), (2.015, 3)]), tmp_path / "cut.mp4"
     )  # From crest to trough.
     assert np.abs(np.diff(made.sound_of(tmp_path / "cut.mp4"))).max() < 0.05

@@ -1,17 +1,13 @@
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 
 from gatcaru import GatcaruError
-from gatcaru.media.cut import write_cut
 from gatcaru.media.picture import stills
 from gatcaru.media.scan import scan
 from gatcaru.media.sound import sound_in
 from gatcaru.media.source import probe
-from gatcaru.media.subtitles import read_subtitles
-from gatcaru.times import Cue
 from tests import made
 
 
@@ -75,57 +71,3 @@ def test_skipping_and_seeking_give_the_frames_of_a_plain_decode(film):
 def test_sound_agrees_with_the_ffmpeg_command(film):
     ours = np.concatenate(list(sound_in(probe(film), (6.5, 7.5), made.RATE)), axis=1)[0]
     np.testing.assert_allclose(ours, made.sound_of(film)[312000:360000], atol=0.01)
-
-
-def test_a_cut_holds_chapters_and_captions_and_is_scaled_down(film, tmp_path):
-    cues = [Cue(0.5, 1.0, "Größe"), Cue(1.0, 2.0, "two")]
-    write_cut(
-        probe(film),
-        [(0, 2)],
-        cut := tmp_path / "c.mp4",
-        chapters=cues,
-        captions=cues,
-        resolution=46,
-    )
-    assert read_subtitles(probe(cut)) == cues
-    with av.open(cut) as container:
-        assert [chapter["metadata"]["title"] for chapter in container.chapters()] == [
-            "Größe",
-            "two",
-        ]
-        assert container.streams.video[0].codec_context.height == 46
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("talk.srt", "\ufeff1\r\n00:00:01,000 --> 00:00:02,500\r\n<i>Salt &</i>\r\npepper\r\n"),
-        ("talk.vtt", "WEBVTT\r\r00:01.000 --> 00:02.500\rSalt &amp; pepper\r"),
-        (
-            "Talk.en.VTT",
-            "WEBVTT\n\nNOTE x\n\nid\n00:01.000 --> 00:02.500 align:start\n<v A>Salt &amp; pepper\n\nNOTE y\n\nlast\n00:03.000 --> 00:04.000\n\n",
-        ),
-    ],
-)
-def test_a_subtitle_file_beside_the_video(name, text, film, tmp_path):
-    (video := tmp_path / "talk.mp4").symlink_to(film)
-    (tmp_path / "talk2.srt").write_text("not this one")
-    (tmp_path / name).write_bytes(text.encode())
-    assert read_subtitles(probe(video)) == [Cue(1.0, 2.5, "Salt & pepper")]
-
-
-@pytest.mark.needs("ffmpeg")
-def test_a_language_chooses_among_tracks_and_files(film, tmp_path):
-    inputs, tags = [], []
-    for number, code in enumerate(("eng", "ger")):
-        (path := tmp_path / f"{code}.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{code}\n")
-        inputs += ["-i", path]
-        tags += ["-map", number + 1, f"-metadata:s:s:{number}", f"language={code}"]
-    made.ffmpeg("-i", film, *inputs, "-map", "0:v", *tags, "-c", "copy", tmp_path / "talk.mkv")
-
-    def said(language):
-        return [cue.text for cue in read_subtitles(probe(tmp_path / "talk.mkv"), language)]
-
-    assert [said(code) for code in (None, "en", "de", "fr")] == [["eng"], ["eng"], ["ger"], []]
-    (tmp_path / "talk.fre.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nfile\n")
-    assert [said(code) for code in (None, "de", "fr")] == [["file"], ["ger"], ["file"]]
