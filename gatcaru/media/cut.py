@@ -68,7 +68,7 @@ def write_cut(
             video = _video_stream(output, pieces, resolution)
             tracks = [_picture_packets(video, pieces)]
             if any(source.audio_index is not None for source, _ in pieces):
-                audio = output.add_stream("aac", mix.RATE, {"aac_coder": "fast"}, layout="stereo")
+                audio = output.add_stream("aac", mix.RATE, layout="stereo")
                 audio.codec_context.bit_rate = 160_000
                 frames = chain(mix.mixed_sound(pieces), [None])
                 tracks.append(chain.from_iterable(map(audio.encode, frames)))

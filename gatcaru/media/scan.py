@@ -127,7 +127,6 @@ class _Reader:
                 if contiguous and packet.pos:
                     if read_to and packet.pos > read_to + 1024 and start_s > self.end_s + 0.1:
                         self.holes.append((self.end_s, start_s))
-                    read_to = max(read_to or 0, packet.pos) + packet.size
                 if steady and packet.stream_index == self.source.video_index and packet.dts:
                     before_s, decoded_s = decoded_s, packet.dts * tick_s - self.source.origin_s
                     if decoded_s - before_s > max(0.25, 3 * self.source.frame_s):
@@ -137,6 +136,8 @@ class _Reader:
                 if packet.stream_index == self.source.audio_index:
                     check_limits(self.source.path, 0, end_s)
                     self.sound_end_s = end_s
+            if packet.pos:
+                read_to = max(read_to or 0, packet.pos) + packet.size
             if packet.stream_index == self.source.video_index:
                 yield packet
             elif packet.stream_index == self.source.audio_index:

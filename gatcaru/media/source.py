@@ -161,14 +161,15 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
         audio = _track(sounds, path, audio_track)
         mixed = None if mixed_track is None else _track(sounds, path, mixed_track)
         size = round(first.width * float(aspect or 1)), first.height
+        origin_s = _start_s(video) if container.format.name == "avi" else first_frame_s
         return Source(
             path=path,
             video_index=video.index,
             audio_index=audio.index if audio else None,
             first_frame_s=first_frame_s,
-            origin_s=_start_s(video) if container.format.name == "avi" else first_frame_s,
+            origin_s=origin_s,
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
-            header_s=header_s,
+            header_s=header_s and header_s - max(0, origin_s - _start_s(video)),
             streamed=streamed,
             pixel_aspect=float(aspect) if aspect else 1.0,
             skippable=codec.name in ("h264", "hevc")

@@ -57,7 +57,9 @@ def test_one_colour_stays_one_colour_however_it_is_stored(tmp_path):
         for number, (size, convert, options) in enumerate(kinds)
     ]
     for path in paths:
-        assert next(stills(probe(path), [0], 64))[9, 9] == pytest.approx(BROWN, abs=4), path
+        assert next(stills(probe(path), [0], 64))[9, 9].tolist() == pytest.approx(BROWN, abs=4), (
+            path
+        )
     for order in (paths, paths[1:2]):
         write_cut(whole(order, 0.1), cut := tmp_path / "cut.mp4", resolution=90)
         assert describe(cut)["streams"][0]["color_space"] in ("bt709", "smpte170m")
@@ -189,7 +191,7 @@ def test_the_cut_has_named_tracks_and_nothing_of_the_rest(speech, tmp_path):
         (chapter["tags"]["title"], float(chapter["end_time"])) for chapter in found["chapters"]
     ]
     assert ends_s == [("Eins", 1.5), ("Zwei", 2)]
-    assert b"ecret" not in cut.read_bytes() and not re.search("location|timecode", str(found))
+    assert b"ecret" not in cut.read_bytes() and not re.search("48.85|timecode", str(found))
 
 
 @pytest.mark.parametrize(
