@@ -9,7 +9,9 @@ from gatcaru.config.features import FeatureConfig
 from gatcaru.features.backbones import load_backbone
 from gatcaru.features.extractor import Extractor
 from gatcaru.features.sound import log_mel
+from gatcaru.features.text import TextEncoder
 from gatcaru.media.source import probe
+from gatcaru.model.likeness import step_embeddings
 from tests import made
 
 
@@ -76,3 +78,30 @@ def test_sound_cannot_touch_the_shipped_scores(film, quick, tmp_path):
     )
     silent = made.write_video(tmp_path / "b.mp4", frames, fps=1)
     assert quick.caption(noisy).scores == quick.caption(silent).scores
+
+
+def test_two_backbones_and_the_title_come_from_one_decode(tmp_path):
+    pictures = photographs.chelsea(), photographs.rocket()
+    frames = [np.array(Image.fromarray(picture).resize((448, 300))) for picture in pictures]
+    source = probe(made.write_video(tmp_path / "a.mp4", np.repeat(frames, 2, 0), fps=1))
+    features = FeatureConfig(siglip=True, phrases=("a cat", "a rocket"))
+    both, _ = Extractor(features).extract(source)
+    assert both.arrays["phrases"].argmax(1).tolist() == [0, 1]
+    titled = TextEncoder(features).add(both, [], "Our Rocket Launch")
+    assert titled.arrays["title"].argmax() == 1
+    alone, _ = Extractor(FeatureConfig()).extract(source)
+    assert (step_embeddings(both) * step_embeddings(alone)).sum(1).min() > 0.98
+
+
+def test_likeness_does_not_depend_on_the_backbone(film):
+    found = [
+        step_embeddings(Extractor(features, names={"likeness"}).extract(probe(film))[0])
+        for features in (FeatureConfig(), FeatureConfig(backbone="pixels", size=256))
+    ]
+    np.testing.assert_allclose(*(vectors @ vectors.T for vectors in found), atol=0.03)
+
+
+def test_loudness_is_an_optional_stream(film):
+    features = FeatureConfig(backbone="pixels", sound="none", loudness=True)
+    streams, _ = Extractor(features).extract(probe(film))
+    assert sorted(streams.arrays["loudness"][:, 1].argsort()[-3:]) == [0, 3, 5]
