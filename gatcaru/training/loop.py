@@ -1,24 +1,24 @@
-"""The epochs: averaged weights, early stopping, logs, and exact resumption."""
+"""The training loop, with averaged weights, early stopping and exact resumption."""
 
-import copy
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from gatcaru.devices import mixed_precision
 from gatcaru.errors import DamagedError, GatcaruError
-from gatcaru.files import writing
 from gatcaru.model.weights import load_arrays, to_arrays
 from gatcaru.progress import Progress, silent
 from gatcaru.tensorfile import TensorFile, prefixed
+from gatcaru.training.log import epoch_log
 from gatcaru.training.process_group import ProcessGroup
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class TrainingRun:
-    """Where a training runs. `key` names its settings and data, so that only it resumes itself."""
+    """The processes, seed and folder of one training.
+
+    `key` names its settings and data, so that only the same training resumes from the folder.
+    """
 
     process_group: ProcessGroup
     seed: int
@@ -40,7 +43,7 @@ class TrainingRun:
 
 @dataclass(frozen=True)
 class Stage(Generic[M, T]):
-    """What to learn: the scores or the words."""
+    """One module to train, such as the scores or the words, with its batches and its loss."""
 
     name: str
     module: M
@@ -48,14 +51,24 @@ class Stage(Generic[M, T]):
     batches: Callable[[np.random.Generator], Sequence[T]]
     loss: Callable[[M, T], Tensor]
     validate: Callable[[M], float | None]
-    """Higher is better; None where there is nothing to validate on."""
+    """Gives the metric on the validation videos, or None if there are none."""
     epochs: int
     patience: int
     average: float
+    """The decay of the weights' running average; 0 keeps the latest weights."""
+    metric: Literal["correlation", "loss"] = "correlation"
+    """What `validate` measures. A correlation should rise, and a loss should fall."""
+
+    def epochs_since_best(self, history: list[dict[str, Any]]) -> int:
+        """How long ago validation was best. Without validation, the last epoch is the best."""
+        results = [epoch["validation"] for epoch in history]
+        if not results or None in results:
+            return 0
+        return len(results) - 1 - results.index((min if self.metric == "loss" else max)(results))
 
 
 class _Loss(nn.Module):
-    """DDP averages the gradients of whatever a module's `forward` computes."""
+    """A stage's loss as a module, since DDP averages the gradients of a module's `forward`."""
 
     def __init__(self, stage: Stage[Any, Any]) -> None:
         super().__init__()
@@ -67,13 +80,11 @@ class _Loss(nn.Module):
 
 def run_stage(stage: Stage[M, T], training_run: TrainingRun) -> list[dict[str, Any]]:
     """Train, leave the best epoch's weights in the module, and return each epoch's results."""
-    process_group = training_run.process_group
-    averaged = copy.deepcopy(stage.module).eval() if stage.average else stage.module
+    process_group, folder = training_run.process_group, training_run.folder
+    averaged = _running_average(stage.module, stage.average)
     best = to_arrays(stage.module)
     history: list[dict[str, Any]] = []
-    file = training_run.folder and TensorFile(
-        training_run.folder / f"resume-{stage.name}.safetensors", ""
-    )
+    file = folder and TensorFile(folder / f"resume-{stage.name}.safetensors", "")
     with suppress(DamagedError):  # Starting again gives the same result.
         if file and (header := file.header())["key"] == training_run.key:
             file.read()
@@ -86,20 +97,17 @@ def run_stage(stage: Stage[M, T], training_run: TrainingRun) -> list[dict[str, A
     if process_group.size > 1:
         step = DistributedDataParallel(step, find_unused_parameters=True)
 
-    with _board(training_run) as log:
-        while len(history) < stage.epochs and _since_best(history) < stage.patience:
-            epoch = len(history) + 1
-            loss = _epoch(stage, training_run, step, averaged, epoch)
+    with epoch_log(None if process_group.rank else folder, stage.name, stage.metric) as log:
+        while len(history) < stage.epochs and stage.epochs_since_best(history) < stage.patience:
+            loss = _epoch(stage, training_run, step, averaged, len(history) + 1)
             with torch.no_grad():
-                history.append({"loss": loss, "validation": stage.validate(averaged.eval())})
-            if _since_best(history) == 0:
-                best = to_arrays(averaged)
-            results = {name: value for name, value in history[-1].items() if value is not None}
-            for name, value in results.items():
-                log(f"{stage.name}/{name}", value, epoch)
+                validation = stage.validate(cast(M, averaged.module))
+            history.append({"loss": loss, "validation": validation})
+            improved = stage.epochs_since_best(history) == 0
+            if improved:
+                best = to_arrays(averaged.module)
+            log(len(history), loss, validation, improved)
             if file and process_group.rank == 0:
-                told = ", ".join(f"{name} {value:.4f}" for name, value in results.items())
-                logger.info("%s, epoch %d: %s", stage.name.capitalize(), epoch, told)
                 file.write(
                     {"key": training_run.key, "history": history},
                     prefixed("best/", best)
@@ -111,16 +119,29 @@ def run_stage(stage: Stage[M, T], training_run: TrainingRun) -> list[dict[str, A
     return history
 
 
+def _running_average(module: nn.Module, decay: float) -> AveragedModel:
+    """An exponential average whose decay starts low, so that a short training is not held back."""
+
+    def update(means: Any, latest: Any, count: Tensor | int) -> None:
+        get_ema_multi_avg_fn(min(decay, int(count) / (int(count) + 4)))(means, latest, count)
+
+    return AveragedModel(module, multi_avg_fn=update).eval()
+
+
 def _epoch(
-    stage: Stage[M, T], training_run: TrainingRun, step: nn.Module, averaged: nn.Module, epoch: int
+    stage: Stage[M, T],
+    training_run: TrainingRun,
+    step: nn.Module,
+    averaged: AveragedModel,
+    epoch: int,
 ) -> float | None:
-    # All chance is drawn anew from the seed and the epoch, so no random state need be saved.
+    # The generators are seeded anew from the seed and the epoch, so their state need not be saved.
     rng = np.random.default_rng([training_run.seed, epoch])
     torch.manual_seed(int(rng.integers(2**62)) + training_run.process_group.rank)
     batches = stage.batches(rng)
     step.train()
     losses = []
-    for index, batch in enumerate(batches):
+    for done, batch in enumerate(batches, 1):
         with mixed_precision(training_run.process_group.device):
             loss = step([batch])
         stage.optimiser.zero_grad()
@@ -133,25 +154,10 @@ def _epoch(
                 "Lower the learning rate, or scale down very large features."
             )
         stage.optimiser.step()
+        averaged.update_parameters(stage.module)
         losses.append(loss.item())
-        if averaged is not stage.module:
-            done = (epoch - 1) * len(batches) + index
-            _follow(averaged, stage.module, min(stage.average, done / (done + 4)))
-        training_run.progress(f"Learning the {stage.name}", (index + 1), len(batches))
+        training_run.progress(f"Learning the {stage.name}", done, len(batches))
     return training_run.process_group.mean(losses)
-
-
-@torch.no_grad()
-def _follow(averaged: nn.Module, module: nn.Module, decay: float) -> None:
-    for mean, latest in zip(averaged.parameters(), module.parameters(), strict=True):
-        mean.lerp_(latest, 1 - decay)
-    for held, buffer in zip(averaged.buffers(), module.buffers(), strict=True):
-        held.copy_(buffer)
-
-
-def _since_best(history: list[dict[str, Any]]) -> int:
-    results = [epoch["validation"] for epoch in history]
-    return 0 if not results or None in results else len(results) - 1 - int(np.argmax(results))
 
 
 def _optimiser_arrays(optimiser: torch.optim.Optimizer) -> dict[str, np.ndarray]:
@@ -165,22 +171,3 @@ def _load_optimiser(optimiser: torch.optim.Optimizer, arrays: dict[str, np.ndarr
         index, _, key = name.partition("/")
         states.setdefault(int(index), {})[key] = torch.tensor(array)
     optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
-
-
-@contextmanager
-def _board(training_run: TrainingRun) -> Iterator[Callable[[str, float, int], None]]:
-    if training_run.folder is None or training_run.process_group.rank:
-        yield lambda tag, value, epoch: None
-        return
-    from torch.utils.tensorboard import SummaryWriter
-
-    with (
-        writing(training_run.folder),
-        SummaryWriter(str(training_run.folder / "tensorboard")) as writer,
-    ):
-
-        def log(tag: str, value: float, epoch: int) -> None:
-            writer.add_scalar(tag, value, epoch)
-            writer.flush()
-
-        yield log

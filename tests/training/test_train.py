@@ -13,7 +13,6 @@ from gatcaru.checkpoint import Checkpoint
 from gatcaru.data.store import Store
 from gatcaru.model.trained import Model
 from gatcaru.nn import HEADS, Head, LinearHead
-from gatcaru.training.objectives import reinforce, reward
 from tests import made
 
 SHORT = ["train.epochs=3", "model.width=16"]
@@ -141,19 +140,52 @@ def test_features_that_do_not_match_the_model_are_refused(run, store, film):
         gatcaru.summarize(film, model=run)
 
 
-def test_reinforce_prefers_a_diverse_selection():
-    vectors = torch.eye(3)[[0] * 36 + [1] * 2 + [2] * 2]
-    picks = torch.zeros(1, 40)
-    picks[0, [0, 36]] = 1
-    assert reward(vectors, picks).item() == pytest.approx(1 + np.exp(-(2**0.5) * 2 / 40))
-    torch.manual_seed(0)
-    logits = torch.zeros(40, requires_grad=True)
-    optimiser = torch.optim.Adam([logits], 0.05)
-    for _ in range(100):
-        optimiser.zero_grad()
-        reinforce(logits, vectors).backward()
-        optimiser.step()
-    assert logits[36:].min() > logits[:36].max()
+def test_the_log_names_its_metric(store, tmp_path, caplog):
+    with caplog.at_level("INFO", "gatcaru"):
+        run = gatcaru.train(store, tmp_path, overrides=[*SHORT, "train.epochs=1"])
+    epoch = Checkpoint.load(run).history["scores"][0]
+    assert (
+        f"Scores, epoch 1: training loss {epoch['loss']:.4f}, "
+        f"validation correlation {epoch['validation']:.4f} (best so far)"
+    ) in caplog.messages
+
+
+def test_a_run_is_stale_when_features_change_but_not_when_they_are_touched(tmp_path):
+    def train():
+        store = gatcaru.prepare(manifest, tmp_path / "store").store
+        return gatcaru.train(store, tmp_path / "run", overrides=["head=linear"])
+
+    rows = [row | {"split": "train"} for row in made.rows(3, sound=False)]
+    manifest = gatcaru.write_manifest(tmp_path / "m.jsonl", rows)
+    run = train()
+    for path in tmp_path.rglob("*.npy"):
+        os.utime(path, (1e9, 1e9))
+    assert train() == run
+    rows[0]["features"]["look"]["path"][5, 5] += 1
+    gatcaru.write_manifest(manifest, rows)
+    with pytest.raises(GatcaruError, match="other settings or data"):
+        train()
+
+
+def test_videos_without_labels_teach_the_network_to_keep_what_is_rare(tmp_path):
+    """Through the whole of `train`: REINFORCE's rewards favour steps unlike the others."""
+
+    def video(number):
+        rng = np.random.default_rng(number)
+        rare = rng.permutation(30) < 4
+        look = rng.normal(size=32) + rng.normal(size=(30, 32)) * np.where(rare, 3, 0.1)[:, None]
+        features = {"look": {"path": look.astype("f4"), "step_s": 2}}
+        row = {"id": str(number), "features": features, "split": "train"}
+        marks = {"split": "test", "ratings": {"path": rare * 1.0, "step_s": 2}}
+        return row | marks if number < 4 else row
+
+    manifest = gatcaru.write_manifest(tmp_path / "m.jsonl", map(video, range(24)))
+    store = gatcaru.prepare(manifest, tmp_path / "store").store
+    run = gatcaru.train(
+        store, tmp_path / "run", overrides=[*SHORT, "train.lr=0.01", "train.epochs=6"]
+    )
+    # A perfect order of 4 steps among 30 has a tau-b of 0.49.
+    assert gatcaru.evaluate(store, model=run)["kendall_tau"] > 0.4
 
 
 def test_captions_are_learned_in_any_language_and_leave_the_scores_alone(run, store, tmp_path):
