@@ -30,9 +30,13 @@ class DamagedError(GatcaruError):
     """A file that gatcaru wrote no longer reads as it was written."""
 
 
+class ConflictError(GatcaruError):
+    """A file was changed by someone else between reading it and writing it back."""
+
+
 def failure(name: object, error: Exception) -> str:
     """One line that names the cause of a failure and its remedy. The traceback goes to the log."""
-    logger.debug("%s failed.", name, exc_info=error)
+    logger.debug("%s failed.", name or "The command", exc_info=error)
     if isinstance(error, GatcaruError):
         return str(error)
     cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
@@ -47,7 +51,7 @@ def failure(name: object, error: Exception) -> str:
         remedy = "FFmpeg could not handle it. If it plays, convert it to MP4 and try again."
     else:
         remedy = "This may be a bug. `gatcaru --verbose` shows the traceback."
-    return f"{name}: could not be processed ({cause}). {remedy}"
+    return f"{name}: could not be processed ({cause}). {remedy}" if name else f"{cause}. {remedy}"
 
 
 def explain(error: "ValidationError", separator: str = ".") -> str:

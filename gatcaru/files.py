@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from gatcaru.errors import GatcaruError
 
 PARTIAL_SUFFIX = ".gatcaru-partial"
+LOCK_NAME = ".lock"
 
 
 def cache_folder() -> Path:
@@ -98,7 +99,7 @@ def exclusive(folder: Path, *, wait: bool = False) -> Iterator[None]:
     """Keep other runs out of a folder. The system lets go of the lock if this one is killed."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / ".lock", blocking=wait)
+    lock = FileLock(folder / LOCK_NAME, blocking=wait)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:

@@ -86,7 +86,7 @@ def loading(name: str, kind: str) -> Iterator[None]:
             + (
                 "If its files are damaged, delete them from Hugging Face's cache."
                 if name in REVISIONS
-                else "Name one of that kind that has safetensors weights and needs no code of its own."
+                else "Name one that has safetensors weights and needs no code of its own."
             )
         ) from error
 

@@ -11,10 +11,12 @@ from gatcaru.export.report import write_report
 from gatcaru.export.subtitles import write_srt, write_vtt
 from gatcaru.export.table import write_csv
 from gatcaru.export.timeline import write_edl, write_otio
+from gatcaru.export.transcript import write_transcript
 from gatcaru.export.video import write_clips, write_video
 
 FORMATS: dict[str, Callable[[ExportContext, Path], None]] = {
     "srt": write_srt,
+    "transcript": write_transcript,
     "csv": write_csv,
     "chapters": write_chapters,
     "keyframes": write_keyframes,

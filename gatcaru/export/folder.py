@@ -8,30 +8,39 @@ import hashlib
 import json
 import logging
 import re
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from gatcaru.data.items import RECEIPT
+from gatcaru.data.folders import RECEIPT
 from gatcaru.errors import GatcaruError
-from gatcaru.files import PARTIAL_SUFFIX, write_text
+from gatcaru.files import LOCK_NAME, PARTIAL_SUFFIX, write_text
 
 logger = logging.getLogger(__name__)
 
+SUMMARY_NAME = "summary.json"
+_COMBINED = "combined"
 
-@dataclass
+
+@dataclass(frozen=True)
 class Receipt:
-    """`files` has the checksums that each file may have, if nobody has edited it."""
+    """The record of what gatcaru wrote into a folder of results."""
 
     video: str
+    """Whose folder it is: see `owner_name`."""
     request: str | None = None
+    """A digest of the request that was last finished here."""
     formats: list[str] = field(default_factory=list)
     files: dict[str, list[str]] = field(default_factory=dict)
+    """The checksums that each file may have, if nobody has edited it."""
+    location: str | None = None
+    """Where the folder was, so that videos that moved along with it are found."""
 
     @classmethod
     def read(cls, folder: Path) -> "Receipt | None":
-        """None for a folder that is not gatcaru's."""
+        """The folder's receipt, or None if the folder is not gatcaru's."""
         with suppress(OSError, ValueError, TypeError, AttributeError):
             receipt = cls(**json.loads((folder / RECEIPT).read_bytes()))
             if all(re.fullmatch(r"(\w+/)?\w[\w.-]*", name) for name in receipt.files):
@@ -39,14 +48,25 @@ class Receipt:
         return None
 
     def write(self, folder: Path) -> None:
+        """Replace the folder's receipt."""
         write_text(folder / RECEIPT, json.dumps(asdict(self)))
 
+    def belongs_to(self, owner: str) -> bool:
+        """Whether it is this video's. A combined film keeps its folder as clips come and go."""
+        own, other = set(self.video.split()), set(owner.split())
+        return own == other or (_COMBINED in own & other and len(own & other) > 1)
 
-def folder_for(directory: Path, video: Path, fingerprint: str) -> Path:
-    """`directory/stem`; or `stem-2` and so on, where that is another video's or somebody's own."""
-    stem = video.stem.strip(". ") or "video"
+
+def owner_name(fingerprints: Sequence[str], *, combined: bool) -> str:
+    """What a receipt records of the video, or of the combined videos, that it is for."""
+    return " ".join([_COMBINED, *fingerprints] if combined else fingerprints)
+
+
+def folder_for(directory: Path, name: str, owner: str) -> Path:
+    """`directory/name`, or `name-2` and so on where that is another video's or somebody's own."""
+    stem = name.strip(". ") or "video"
     folders = (directory / (stem if n == 1 else f"{stem}-{n}") for n in count(1))
-    return next(folder for folder in folders if _may_use(folder, fingerprint))
+    return next(folder for folder in folders if _may_use(folder, owner))
 
 
 def is_finished(folder: Path, request: str) -> bool:
@@ -57,44 +77,72 @@ def is_finished(folder: Path, request: str) -> bool:
     return all((folder / name).exists() for name in receipt.files)
 
 
-def commit(staged: Path, folder: Path, receipt: Receipt, protected: Path) -> None:
-    """Move whole files from `staged` into `folder`. A kill at any point leaves them recognised.
+def commit(
+    staged: Path, folder: Path, receipt: Receipt, inputs: Collection[Path], edit: Path | None = None
+) -> None:
+    """Replace the folder's results with the whole files in `staged`: all of them, or none.
 
-    `protected` is the input, which stays where it is whatever its name.
+    A kill at any point leaves files that the next run recognises. The `inputs` stay where they
+    are, whatever their names. `edit` is a summary that the user edited. A staged `summary.json`
+    then replaces it, and still counts as the user's.
     """
-    new = {p.relative_to(staged).as_posix(): _checksum(p) for p in staged.rglob("*") if p.is_file()}
-    old = (Receipt.read(folder) or Receipt("")).files
-    # Numbered files of an earlier selection would pass for part of this one.
-    renewed = {name.partition("/")[0] for name in new}
-    stale = [name for name in old if name not in new and name.partition("/")[0] in renewed]
-    if any((folder / name).resolve() == protected.resolve() for name in [*new, *stale]):
-        raise GatcaruError(f"{protected}: would be replaced by its own results. Move it first.")
-    either = old | {name: [*old.get(name, []), checksum] for name, checksum in new.items()}
-    Receipt(receipt.video, None, receipt.formats, either).write(folder)
-    for name in sorted([*new, *stale], key=lambda name: name == "summary.json"):
-        path = folder / name
-        if path.exists() and _checksum(path) not in either[name]:
-            names = (path.with_stem(f"{path.stem}.edited-{n}") for n in count(1))
-            aside = path.rename(next(aside for aside in names if not aside.exists()))
-            logger.warning("%s was edited, and is kept as %s.", path, aside.name)
-        if name in new:
-            path.parent.mkdir(exist_ok=True)
-            (staged / name).replace(path)
-        else:
-            path.unlink(missing_ok=True)
-    receipt.files = {name: sums for name, sums in old.items() if name not in stale}
-    receipt.files |= {name: [checksum] for name, checksum in new.items()}
-    receipt.write(folder)
+    new = {p.relative_to(staged).as_posix(): checksum(p) for p in staged.rglob("*") if p.is_file()}
+    earlier = Receipt.read(folder) or Receipt(receipt.video)
+    kept = {}
+    if edit:
+        new.pop(SUMMARY_NAME, None)
+        kept = {name: sums for name, sums in earlier.files.items() if name == SUMMARY_NAME}
+    # Whatever is not written again belongs to an earlier cut, and would pass for part of this one.
+    names = sorted({*new, *earlier.files} - {*kept}, key=lambda name: (name == SUMMARY_NAME, name))
+    for video in {path.resolve() for path in inputs} & {(folder / n).resolve() for n in names}:
+        raise GatcaruError(f"{video}: would be replaced by its own results. Move it first.")
+
+    either = earlier.files | {n: [*earlier.files.get(n, []), total] for n, total in new.items()}
+    moved_aside = []
+    with ExitStack() as undo:
+        replace(receipt, request=None, files=either).write(folder)
+        undo.callback(earlier.write, folder)
+        for number, name in enumerate(names):
+            path = folder / name
+            if path.exists() and checksum(path) not in either[name]:
+                free = (path.with_stem(f"{path.stem}.edited-{n}") for n in count(1))
+                _move(path, aside := next(p for p in free if not p.exists()), undo)
+                moved_aside.append((path, aside.name))
+            elif path.exists() and name != SUMMARY_NAME:  # That one is last, and never missing.
+                _move(path, staged / f".replaced-{number}", undo)
+            if name in new:
+                _move(staged / name, path, undo)
+        if edit and (staged / SUMMARY_NAME).exists():
+            _move(staged / SUMMARY_NAME, edit, undo)
+        undo.pop_all()
+    replace(receipt, files=kept | {name: [total] for name, total in new.items()}).write(folder)
+    for path, aside_name in moved_aside:
+        logger.warning("%s was edited, and is kept as %s.", path, aside_name)
 
 
-def _may_use(folder: Path, fingerprint: str) -> bool:
-    if receipt := Receipt.read(folder):
-        return receipt.video == fingerprint
-    if not folder.exists():
-        return True
-    return folder.is_dir() and all(path.suffix == PARTIAL_SUFFIX for path in folder.iterdir())
-
-
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
+    """A digest of a file's whole content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _move(old: Path, new: Path, undo: ExitStack) -> None:
+    try:
+        new.parent.mkdir(exist_ok=True)
+        old.replace(new)
+    except PermissionError as error:
+        raise GatcaruError(
+            f"{new.name if old.parent.suffix == PARTIAL_SUFFIX else old}: cannot be replaced. "
+            "Close any program that has it open, and run the command again."
+        ) from error
+    undo.callback(new.replace, old)
+
+
+def _may_use(folder: Path, owner: str) -> bool:
+    if receipt := Receipt.read(folder):
+        return receipt.belongs_to(owner)
+    if not folder.exists():
+        return True
+    return folder.is_dir() and all(
+        path.suffix == PARTIAL_SUFFIX or path.name == LOCK_NAME for path in folder.iterdir()
+    )
