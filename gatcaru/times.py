@@ -78,8 +78,11 @@ def parse_seconds(text: str) -> float:
     return 3600 * hours + 60 * minutes + seconds
 
 
-def clock(time_s: float) -> str:
-    """`1:15`, or `1:01:15` past the hour."""
+def clock(time_s: float, *, tenths: bool = False) -> str:
+    """`1:15`, or `1:01:15` past the hour. With `tenths`, `1:15.5`."""
+    if tenths:
+        whole, tenth = divmod(round(time_s * 10), 10)
+        return f"{clock(whole)}.{tenth}"
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

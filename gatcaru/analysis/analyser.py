@@ -1,86 +1,82 @@
-"""From a video to its `Analysis`, in one pass over the file."""
+"""From video files to a `Timeline`: the picture is analysed while the sound is transcribed."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import TypeVar
 
-import numpy as np
-
-from gatcaru.analysis.shots import Shots, step_embeddings
-from gatcaru.analysis.video import Analysis
-from gatcaru.checkpoint import Checkpoint
-from gatcaru.errors import SetupError
+from gatcaru.analysis.cache import trim_cache
+from gatcaru.analysis.inputs import each_video
+from gatcaru.analysis.notices import Notices
+from gatcaru.analysis.timeline import AnalysedVideo, Timeline
+from gatcaru.analysis.transcript import SpeechReader
+from gatcaru.analysis.video import FEATURES, analyse, decoding_settings
 from gatcaru.features.extractor import Extractor
-from gatcaru.media.source import Source
+from gatcaru.files import digest, stamp
+from gatcaru.media.source import probe
 from gatcaru.progress import Progress
-from gatcaru.scenes.statistics import FrameMeter
-from gatcaru.selection.footage import Footage
-from gatcaru.speech.voice import STEP_S, VoiceDetector
-from gatcaru.streams import Streams
 
-if TYPE_CHECKING:
-    from gatcaru.model.trained import Model
-    from gatcaru.nn import Head
+T = TypeVar("T")
 
 
+@dataclass(frozen=True)
 class Analyser:
-    """Holds the models that watch a video. They load on first use, and once."""
+    """Analyses videos, and decodes only what the cache lacks."""
 
-    def __init__(self, checkpoint: Checkpoint, head: "type[Head] | None", device: str) -> None:
-        if checkpoint.features is None:
-            raise SetupError(
-                "This model was trained on imported features, which cannot be computed for a new "
-                "video. Train one on a store that was prepared from videos."
-            )
-        # A model that learned only captions leaves the scores to the shipped one.
-        self._scoring = checkpoint if checkpoint.scores else Checkpoint.load()
-        if self._scoring.features != checkpoint.features:
-            raise SetupError("This model learned no scores. Train it with train.learn=both.")
-        self.checkpoint, self._head, self.device = checkpoint, head, device
-        names = checkpoint.shapes.keys() | self._scoring.shapes.keys()
-        self._extractor = Extractor(checkpoint.features, names=names, device=device)
-        self.step_s = checkpoint.features.step_s
+    extractor: Extractor
+    reader: SpeechReader
+    progress: Progress
 
-    @cached_property
-    def model(self) -> "Model":
-        """The user's model, or the shipped one."""
-        return self._load(self.checkpoint)
+    def timeline(self, paths: Sequence[Path], notices: Notices) -> Timeline:
+        """Analyse videos that lie end to end. Of several, one that fails is named and left out."""
+        trim_cache()
+        return Timeline(each_video(paths, self._analyse, notices, self.progress))
 
-    @cached_property
-    def _scorer(self) -> "Model":
-        return self.model if self._scoring is self.checkpoint else self._load(self._scoring)
+    def key(self, video: Path) -> object:
+        """Changes with the video, its subtitles and the settings of speech."""
+        return stamp(video), self.reader.key(video)
 
-    def _load(self, checkpoint: Checkpoint) -> "Model":
-        from gatcaru.devices import pick_device
-        from gatcaru.model.trained import Model
-
-        return Model(checkpoint, pick_device(self.device), self._head)
-
-    def analyse(self, source: Source, progress: Progress, *, keep_streams: bool) -> Analysis:
-        """`keep_streams` is for the model's own word decoder, which reads them later."""
-        meter, detector = FrameMeter(), VoiceDetector()
-        streams, scanned = self._extractor.extract(
-            source, on_thumbnail=meter.feed, on_sound=detector.feed, progress=progress
+    def _analyse(self, path: Path, notices: Notices) -> AnalysedVideo:
+        source = probe(path, self.reader.audio_track)
+        key = digest(
+            stamp(path), self.reader.audio_track, decoding_settings(self.extractor.features)
         )
-        self.checkpoint.check_fits(source.path, self.checkpoint.features, streams.shapes)
-        shots, voice = Shots(source, meter.statistics(), scanned), detector.voice()
-        embeddings = step_embeddings(streams)
-        with ThreadPoolExecutor(1) as worker:
-            edges = worker.submit(shots.scene_edges, embeddings, streams.edges_s)
-            scores, heat = self._scorer.score(streams), self._scorer.heat(streams)
-        footage = Footage(
-            edges_s=streams.edges_s,
-            values=scores,
-            embeddings=embeddings,
-            scene_edges_s=edges.result(),
-            cuts_s=np.array(shots.cuts_s),
-            frame_times_s=scanned.frame_times_s,
-            unusable=shots.unusable,
-            speech_cost=voice.speech_cost(),
-            speech_step_s=STEP_S,
-        )
-        seen = streams.arrays if keep_streams else {}
-        seen = seen if heat is None else seen | {"heat": heat[:, None]}
-        return Analysis(
-            footage, shots.statistics, voice, Streams(streams.edges_s, seen), scanned.losses
-        )
+        with _in_background(lambda hook: self.reader.speech(source, hook), self.progress) as speech:
+            analysis = FEATURES.get(key, lambda: analyse(source, self.extractor, self.progress))
+            transcript = self.reader.transcript(speech(), analysis.duration_s, notices)
+        return AnalysedVideo(source, key, analysis, transcript)
+
+
+@contextmanager
+def _in_background(work: Callable[[Progress], T], progress: Progress) -> Iterator[Callable[[], T]]:
+    """Start `work` on a thread, and give a function that waits for its result.
+
+    Its progress is passed on only during that wait, so that the user's hook is called from one
+    thread. Leaving the block stops the work at its next report.
+    """
+    stopped = Event()
+    latest: list[tuple[str, float, float | None]] = []
+
+    def report(stage: str, done: float, total: float | None) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        latest[:] = [(stage, done, total)]
+
+    def result() -> T:
+        stage = None
+        while wait([future], timeout=0.2).not_done:
+            for stage, done, total in list(latest):
+                progress(stage, done, total)
+        if stage and total:
+            progress(stage, total, total)
+        return future.result()
+
+    with ThreadPoolExecutor(1) as worker:
+        future = worker.submit(work, report)
+        try:
+            yield result
+        finally:
+            stopped.set()

@@ -1,96 +1,95 @@
-"""All that is known of a video, whatever the summary's length, and its place in the cache."""
+"""One pass over a video, which gives its features, frame statistics and scenes."""
 
-import logging
-from contextlib import suppress
-from dataclasses import astuple, dataclass, field, fields
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
-from gatcaru.errors import DamagedError, GatcaruError
-from gatcaru.files import cache_folder, sweep
-from gatcaru.scenes.statistics import FrameStatistics
-from gatcaru.selection.footage import Footage
-from gatcaru.speech.voice import STEP_S, Voice
+from gatcaru.analysis.cache import Arrays, Header, Layer, pack_fields, under
+from gatcaru.analysis.shots import Shots
+from gatcaru.config.features import FeatureConfig
+from gatcaru.features import siglip
+from gatcaru.features.extractor import Extractor
+from gatcaru.features.loudness import Loudness, LoudnessMeter
+from gatcaru.hub import REVISIONS
+from gatcaru.media.source import Source
+from gatcaru.model.likeness import step_embeddings
+from gatcaru.progress import Progress, silent
+from gatcaru.scenes.statistics import FrameMeter, FrameStatistics
 from gatcaru.streams import Streams
-from gatcaru.tensorfile import TensorFile, prefixed
-from gatcaru.times import Cue
-
-logger = logging.getLogger(__name__)
-
-CACHE_BYTES = 2_000_000_000
-"""Beyond this, the analyses that were written longest ago are dropped."""
+from gatcaru.tensorfile import prefixed
 
 
-@dataclass
+@dataclass(frozen=True)
 class Analysis:
-    """Captions and transcripts are filled in on demand, and remembered."""
+    """What decoding a video tells, whichever model then scores it. Times are in seconds."""
 
-    footage: Footage
+    streams: Streams
     statistics: FrameStatistics
-    voice: Voice
-    seen: Streams
-    """`heat` where the model has it, and the model's streams where its decoder is to write."""
-    losses: list[str]
-    captions: dict[str, str] = field(default_factory=dict)
-    transcripts: dict[str, list[Cue]] = field(default_factory=dict)
+    loudness: Loudness
+    embeddings: np.ndarray  # (steps, size), of unit length: steps that look alike are close
+    frame_times_s: np.ndarray
+    cuts_s: np.ndarray
+    scene_edges_s: np.ndarray  # from 0 to the duration
+    unusable: np.ndarray  # (n, 2): spans that are black, fading or damaged
+    decode_warnings: list[str]
 
-    def save(self, key: str) -> None:
-        """Remember it. The cache only saves time, so a failure to write it stops nothing."""
-        header = {
-            "losses": self.losses,
-            "captions": self.captions,
-            "transcripts": {k: list(map(astuple, words)) for k, words in self.transcripts.items()},
-        }
-        arrays = prefixed("seen/", self.seen.arrays)
-        for name in ("footage", "statistics", "voice"):
-            part = getattr(self, name)
-            arrays |= prefixed(f"{name}/", {f.name: getattr(part, f.name) for f in fields(part)})
-        try:
-            _file(key).write(header, arrays)
-            _trim(_file(key).path.parent)
-        except GatcaruError as error:
-            logger.warning("The analysis is not kept for a second run. %s", error)
-
-    @classmethod
-    def load(cls, key: str) -> "Analysis | None":
-        """The remembered analysis, if there is a whole one."""
-        file = _file(key)
-        with suppress(DamagedError), file.checked():
-            header = file.header()
-            footage = Footage(**file.read("footage/") | {"speech_step_s": STEP_S})  # type: ignore[arg-type]
-            return cls(
-                footage,
-                FrameStatistics(**file.read("statistics/")),
-                Voice(**file.read("voice/")),
-                Streams(footage.edges_s, file.read("seen/")),
-                header["losses"],
-                header["captions"],
-                {k: [Cue(*word) for word in words] for k, words in header["transcripts"].items()},
-            )
-        return None
-
-    def heat_digits(self, time_s: float) -> str | None:
-        """SAM's weights at a time, as `Scene.heat` holds them."""
-        if "heat" not in self.seen.arrays:
-            return None
-        heat = self.seen.arrays["heat"][np.searchsorted(self.seen.edges_s[1:-1], time_s), 0]
-        digits = np.round(9 * (heat - heat.min()) / (np.ptp(heat) or 1)).astype(int)
-        return " ".join("".join(map(str, row)) for row in digits)
+    @property
+    def duration_s(self) -> float:
+        """How long the video lasts."""
+        return float(self.streams.edges_s[-1])
 
 
-def _file(key: str) -> TensorFile:
-    return TensorFile(cache_folder() / "analyses" / f"{key}.safetensors", "")
+def full_extractor(features: FeatureConfig, device: str) -> Extractor:
+    """An extractor of every stream that the settings allow, so that any model can use its work."""
+    return Extractor(features, names=("semantic", "sound", "loudness", "likeness"), device=device)
 
 
-def _trim(folder: Path) -> None:
-    sweep(folder)
-    with suppress(OSError):  # Another run may be trimming too.
-        files = sorted(
-            (p.stat().st_mtime, p.stat().st_size, p) for p in folder.glob("*.safetensors")
-        )
-        total = sum(size for _, size, _ in files)
-        for _, size, path in files[:-1]:
-            if total > CACHE_BYTES:
-                path.unlink()
-                total -= size
+def analyse(source: Source, extractor: Extractor, progress: Progress = silent) -> Analysis:
+    """Decode a video once, and find its scenes."""
+    frames, sound = FrameMeter(), LoudnessMeter()
+    streams, scanned = extractor.extract(
+        source, on_thumbnail=frames.feed, on_sound=sound.feed, progress=progress
+    )
+    shots, embeddings = Shots(source, frames.statistics(), scanned), step_embeddings(streams)
+    return Analysis(
+        streams=streams,
+        statistics=shots.statistics,
+        loudness=sound.loudness(),
+        embeddings=embeddings,
+        frame_times_s=scanned.frame_times_s,
+        cuts_s=np.array(shots.cuts_s, float),
+        scene_edges_s=shots.scene_edges(embeddings, streams.edges_s),
+        unusable=shots.unusable,
+        decode_warnings=scanned.losses,
+    )
+
+
+def decoding_settings(features: FeatureConfig) -> object:
+    """The settings that bear on an analysis. Models that agree in these share it."""
+    models = [features.backbone, *([siglip.MODEL] if features.siglip else [])]
+    revisions = [features.revision(name) or REVISIONS.get(name) for name in models]
+    return features.model_dump(exclude={"speech", "revisions"}), revisions
+
+
+def _pack(analysis: Analysis) -> tuple[Header, Arrays]:
+    own = {name: x for name, x in vars(analysis).items() if isinstance(x, np.ndarray)}
+    return {"decode_warnings": analysis.decode_warnings}, {
+        "edges_s": analysis.streams.edges_s,
+        **prefixed("streams/", analysis.streams.arrays),
+        **pack_fields("statistics/", analysis.statistics),
+        **pack_fields("loudness/", analysis.loudness),
+        **prefixed("analysis/", own),
+    }
+
+
+def _unpack(header: Header, arrays: Arrays) -> Analysis:
+    return Analysis(
+        streams=Streams(arrays["edges_s"], under("streams/", arrays)),
+        statistics=FrameStatistics(**under("statistics/", arrays)),
+        loudness=Loudness(**under("loudness/", arrays)),
+        **under("analysis/", arrays),
+        **header,
+    )
+
+
+FEATURES = Layer("features", _pack, _unpack)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import os
 import sys
 
@@ -10,8 +11,8 @@ import click
 
 from gatcaru import __version__
 from gatcaru.cli import datasets, videos
-from gatcaru.cli.console import printable
-from gatcaru.errors import GatcaruError
+from gatcaru.cli.console import console
+from gatcaru.errors import failure
 
 
 @click.group(
@@ -19,8 +20,10 @@ from gatcaru.errors import GatcaruError
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="gatcaru")
-def commands() -> None:
+@click.option("-v", "--verbose", is_flag=True, help="Show the traceback of each error.")
+def commands(verbose: bool) -> None:
     """Watch and listen to a video; get scored scenes, captions, a short text and a cut."""
+    logging.getLogger("gatcaru").setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
 def main() -> None:
@@ -44,6 +47,7 @@ def main() -> None:
     except click.Abort:
         click.echo("Stopped. Run the same command to go on.", err=True)
         sys.exit(130)
-    except (GatcaruError, OSError) as error:
-        click.echo(f"Error: {printable(str(error))}", err=True)
+    except Exception as error:
+        with console():
+            logging.getLogger("gatcaru").error("Error: %s", failure(None, error))
         sys.exit(1)

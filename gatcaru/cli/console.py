@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,6 +31,9 @@ def console() -> Iterator[Progress]:
     class Handler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             tqdm.write(printable(record.getMessage()), sys.stderr)
+            if record.exc_info:
+                for line in "".join(traceback.format_exception(*record.exc_info)).splitlines():
+                    tqdm.write(printable(line), sys.stderr)
 
     def draw(stage: str, done: float, total: float | None) -> None:
         # Bars nest: when one moves, those that began after it have finished.
@@ -61,7 +65,6 @@ def console() -> Iterator[Progress]:
             )
 
     logger, handler = logging.getLogger("gatcaru"), Handler()
-    logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
         yield draw if sys.stderr.isatty() else tell

@@ -1,17 +1,21 @@
 """The commands that take videos."""
 
+import json
 import logging
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gatcaru.cli.console import console, show
+from gatcaru.cli.console import console, printable, show
 from gatcaru.times import clock
 
 if TYPE_CHECKING:
+    from gatcaru.jobs.batch import Outcome
     from gatcaru.jobs.save import Summary
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -30,9 +34,9 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-model_option = click.option("--model", metavar="RUN", help="A model that you trained.")
+model_option = click.option("--model", metavar="RUN", help="A model that you trained, or accurate.")
 captioner_option = click.option(
-    "--captioner", help="vlm, bicaru, none, or the name of a transformers image-text model."
+    "--captioner", help="vlm, bicaru, none, an image-text model's name, or a server's URL."
 )
 device_option = click.option(
     "--device", default="auto", help="cpu, cuda or mps; by default the best."
@@ -42,7 +46,7 @@ _outputs = together(
         "--export",
         metavar="LIST",
         multiple=True,
-        help="More files: srt, csv, chapters, keyframes, clips, otio, edl, or all.",
+        help="More files: srt, transcript, csv, chapters, keyframes, clips, otio, edl, or all.",
     ),
     click.option(
         "--resolution",
@@ -50,8 +54,14 @@ _outputs = together(
         metavar="N",
         default=1080,
         show_default=True,
-        help="The most lines that the cut has.",
+        help="The greatest height of the cut, in pixels.",
     ),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_listening = together(
+    click.option("--speech/--no-speech", default=True, help="Read subtitles, or transcribe."),
+    click.option("--language", help="The spoken language, such as de; by default it is detected."),
+    click.option("--speech-model", metavar="NAME", help="Another Whisper model."),
 )
 _watching = together(
     click.argument("videos", nargs=-1, required=True, type=Path),
@@ -66,25 +76,31 @@ _watching = together(
     ),
     model_option,
     captioner_option,
-    click.option("--speech/--no-speech", default=True, help="Transcribe, or read subtitles."),
-    click.option("--language", help="The language spoken, such as de; by default it is heard."),
-    click.option("--audio-track", type=int, metavar="N", help="Counted from 1."),
+    click.option("--writer", metavar="MODEL|URL", help="A language model to write the text."),
+    click.option("--title", metavar="TEXT", help="The video's title, for --model accurate."),
+    _listening,
+    click.option("--audio-track", type=int, metavar="N", help="Use this track alone, from 1."),
     device_option,
     _outputs,
 )
 
 
 @click.command()
-@click.option("--length", help="At most this much: 15% (the default), 90s or 1:30.")
+@click.option("--length", help="At most 15% (the default), 90s or 1:30; auto keeps every event.")
 @click.option("--top", type=int, metavar="N", help="Keep the N best moments instead.")
-@click.option("--query", help="Prefer scenes whose caption or speech matches this.")
+@click.option("--query", metavar="TEXT", help="Keep the moments where this is seen or said.")
+@click.option("--combine", is_flag=True, help="Make one film of all the videos.")
 @_watching
-def summarize(length: str | None, top: int | None, query: str | None, **options: Any) -> None:
+def summarize(
+    length: str | None, top: int | None, query: str | None, combine: bool, **options: Any
+) -> None:
     """Score the scenes of videos or folders, keep the best, and describe them."""
-    from gatcaru.jobs.summarize import check_choice
+    from gatcaru.jobs.summarizer import Summarizer
 
-    check_choice(length, top)
-    _run("summarize", {"length": length, "top": top, "query": query}, **options)
+    _run(
+        partial(Summarizer.summarize_all, length=length, top=top, query=query, combine=combine),
+        **options,
+    )
 
 
 @click.command()
@@ -92,7 +108,30 @@ def summarize(length: str | None, top: int | None, query: str | None, **options:
 @_watching
 def caption(whole: bool, **options: Any) -> None:
     """Describe every scene of videos or folders, and cut nothing."""
-    _run("caption", {"whole": whole}, **options)
+    from gatcaru.jobs.summarizer import Summarizer
+
+    _run(partial(Summarizer.caption_all, whole=whole), **options)
+
+
+@click.command()
+@click.argument("text")
+@click.argument("videos", nargs=-1, required=True, type=Path)
+@click.option("--top", type=click.IntRange(1), metavar="N", default=10, help="Show N hits at most.")
+@_listening
+@device_option
+@json_option
+def find(as_json: bool, **options: Any) -> None:
+    """Find the moments in videos or folders where something is seen or said."""
+    from gatcaru.jobs.find import find
+
+    with console() as progress:
+        hits = find(progress=progress, **options)
+    if as_json:
+        click.echo(json.dumps([asdict(hit) | {"video": str(hit.video)} for hit in hits]))
+    for hit in () if as_json else hits:
+        show(f"{hit.score:.2f}  {hit.video}  {_times(hit.start_s, hit.end_s).strip()}  {hit.match}")
+    if not hits:
+        click.echo(printable(f"Nothing matches “{options['text']}”."), err=as_json)
 
 
 @click.command()
@@ -107,37 +146,45 @@ def render(summary_json: Path, **options: Any) -> None:
     _show_summary(summary, summary_json if summary_json.is_dir() else summary_json.parent)
 
 
-COMMANDS = [summarize, caption, render]
+COMMANDS = [summarize, caption, find, render]
 
 
 def _run(
-    verb: str,
-    choices: dict[str, object],
+    work: Callable[..., list["Outcome"]],
     videos: tuple[Path, ...],
     output: Path,
+    title: str | None,
     export: tuple[str, ...],
     resolution: int,
     **options: Any,
 ) -> None:
-    from gatcaru.jobs.batch import run_batch
-    from gatcaru.jobs.summarize import Summarizer
+    """Call `summarize_all` or `caption_all` of a new summarizer, and show each outcome."""
+    from gatcaru.jobs.summarizer import Summarizer
 
-    failed, count = [], 0
     with console() as progress:
-        summarizer = Summarizer(progress=progress, **options)
-        work = getattr(summarizer, verb)
-        for done in run_batch(videos, output, summarizer, work, choices, export, resolution):
-            count += 1
-            if done.summary and done.folder:
-                _show_summary(done.summary, done.folder)
-            else:
-                logger.error("Error: %s", done.error)
-            if not (done.summary and done.summary.complete):
-                failed.append(str(done.video))
-        if failed and count > 1:
-            logger.error("%d of %d videos failed: %s", len(failed), count, ", ".join(failed))
+        outcomes = work(
+            Summarizer(progress=progress, **options),
+            videos,
+            output,
+            title=title,
+            export=export,
+            resolution=resolution,
+            on_outcome=_show_outcome,
+        )
+        failed = [str(o.video) for o in outcomes if not (o.summary and o.summary.complete)]
+        if failed and len(outcomes) > 1:
+            logger.error(
+                "%d of %d videos failed: %s", len(failed), len(outcomes), ", ".join(failed)
+            )
     if failed:
         sys.exit(1)
+
+
+def _show_outcome(outcome: "Outcome") -> None:
+    if outcome.summary and outcome.folder:
+        _show_summary(outcome.summary, outcome.folder)
+    else:
+        logger.error("Error: %s", outcome.error)
 
 
 def _show_summary(summary: "Summary", folder: Path) -> None:
@@ -145,12 +192,24 @@ def _show_summary(summary: "Summary", folder: Path) -> None:
     whole = f"{Path(summary.video.path).name}: {clock(summary.video.duration_s)}"
     kept = f", kept {len(played)} ({played[-1][1][1]:.1f} s)" if summary.kept else ""
     show(f"{whole}, {len(summary.scenes)} scene{'s' * (len(summary.scenes) > 1)}{kept}")
+    previous = None
     for scene, _ in played:
-        words = " ".join(filter(None, [scene.caption, scene.speech and f"“{scene.speech}”"]))
-        times = f"{clock(scene.start_s):>7} - {clock(scene.end_s):<7}"
-        show(f"{times} {scene.score:.2f}  {words}".rstrip())
+        index, span = summary.pieces(scene.span)[0]
+        parts = [
+            summary.sources and f"{Path(summary.sources[index].path).name}:",
+            scene.match and "[hit]",
+            scene.caption != previous and scene.caption,
+            scene.speech and f"“{scene.speech}”",
+        ]
+        words = " ".join(part for part in parts if isinstance(part, str))
+        show(f"{_times(*span)} {scene.score:.2f}  {words}".rstrip())
+        previous = scene.caption
     if summary.text:
         show()
         show(summary.text)
     show()
     show(f"Open {folder / 'report.html'}")
+
+
+def _times(start_s: float, end_s: float) -> str:
+    return f"{clock(start_s, tenths=True):>9} - {clock(end_s, tenths=True):<9}"

@@ -1,31 +1,26 @@
 """Many videos in one run: finished ones are skipped, and a bad one does not stop the rest."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatcaru.data.items import RECEIPT, find_videos
-from gatcaru.errors import GatcaruError, SetupError, failure
-from gatcaru.export import check_formats
-from gatcaru.export.folder import folder_for, is_finished
-from gatcaru.export.report import index_page, is_own_index
-from gatcaru.files import digest, fingerprint, write_text
+from gatcaru.errors import SetupError, failure
+from gatcaru.export.folder import SUMMARY_NAME, checksum, folder_for, is_finished, owner_name
+from gatcaru.export.index import write_index
+from gatcaru.export.results import Outputs, save_results
+from gatcaru.files import digest, fingerprint
+from gatcaru.jobs.render import render_summary
 from gatcaru.jobs.save import Summary
-from gatcaru.jobs.summarize import Summarizer
 from gatcaru.media.source import check_file
 
 logger = logging.getLogger(__name__)
 
-# What cameras and editors leave beside videos, and a shell's `*` then picks up.
-_SIDE_FILES = frozenset(
-    ".aae .ass .bim .cpi .lrf .lrv .modd .moff .srt .thm .vtt .xml .xmp".split()
-)
-
 
 @dataclass(frozen=True)
-class Done:
-    """One video's turn: its summary and folder, or the error."""
+class Outcome:
+    """What became of one video of many: its summary and folder, or else the error's message."""
 
     video: Path
     summary: Summary | None = None
@@ -33,70 +28,59 @@ class Done:
     error: str | None = None
 
 
-def run_batch(
-    paths: Sequence[Path],
-    directory: Path,
-    summarizer: Summarizer,
-    work: Callable[..., Summary],
-    choices: dict[str, object],
-    export: Iterable[str],
-    resolution: int,
-) -> Iterator[Done]:
-    """Call `work`, the summarizer's `summarize` or `caption`, with `choices` on each video."""
-    formats, videos = check_formats(export), _expand(paths)
+@dataclass(frozen=True)
+class Task:
+    """One result to make, from one video or from the several that are combined."""
+
+    path: Path
+    """The video, or the folder of the combined videos."""
+    videos: Sequence[Path]
+    key: Callable[[], object]
+    """Gives a value that changes with anything that bears on the summary."""
+    run: Callable[[], Summary]
+
+    @property
+    def combined(self) -> bool:
+        """Whether it makes one film of a folder."""
+        return list(self.videos) != [self.path]
+
+
+def run_tasks(tasks: Sequence[Task], directory: Path, outputs: Outputs) -> Iterator[Outcome]:
+    """Run and save each task in turn, then write the directory's index."""
     # Sizes stand in for the work that each video takes, for the estimate of the time left.
-    sizes = [video.stat().st_size if video.is_file() else 0 for video in videos]
-    for index, video in enumerate(videos):
-        if len(videos) > 1:
-            summarizer.progress(f"All {len(videos)} videos", sum(sizes[:index]), sum(sizes))
+    sizes = [task.path.stat().st_size if task.path.is_file() else 0 for task in tasks]
+    for index, task in enumerate(tasks):
+        if len(tasks) > 1:
+            outputs.progress(f"All {len(tasks)} videos", sum(sizes[:index]), sum(sizes))
         try:
-            check_file(video)
-            request = digest(summarizer.key(video), work.__name__, choices, formats, resolution)
-            folder = folder_for(directory, video, fingerprint(video))
-            if is_finished(folder, request):
-                logger.info("%s is already done.", video)
-                summary = Summary.load(folder / "summary.json")
-            else:
-                summary = work(video, **choices)
-                folder = summary.save(
-                    directory,
-                    export=formats,
-                    resolution=resolution,
-                    request=request,
-                    progress=summarizer.progress,
-                )
-            yield Done(video, summary, folder)
+            outcome = _run(task, directory, outputs)
         except SetupError:
             raise
         except Exception as error:
-            yield Done(video, error=failure(video, error))
-    _write_index(directory)
+            outcome = Outcome(task.path, error=failure(task.path, error))
+        yield outcome
+    if page := write_index(directory):
+        logger.info("%s lists all the results.", page)
 
 
-def _expand(paths: Sequence[Path]) -> list[Path]:
-    videos: dict[Path, Path] = {}
-    for path in paths:
-        side_file = path.suffix.lower() in _SIDE_FILES or path.name.startswith("._")
-        if path.is_dir() or not (side_file and len(paths) > 1):
-            for video in find_videos(path) if path.is_dir() else [path]:
-                videos.setdefault(video.resolve(), video)
-    if not videos:
-        raise GatcaruError(f"{paths[0]}: holds no videos. Name video files, or a folder of them.")
-    return list(videos.values())
-
-
-def _write_index(directory: Path) -> None:
-    """List every result in the directory, once there are several."""
-    folders = sorted(receipt.parent for receipt in directory.glob(f"*/{RECEIPT}"))
-    if len(folders) < 2:
-        return
-    summaries = {}
-    for folder in folders:
-        try:
-            summaries[folder.name] = Summary.load(folder / "summary.json")
-        except GatcaruError as error:
-            logger.warning("Left out of the index: %s", error)
-    for path in (directory / "index.html", directory / "gatcaru-index.html"):
-        if not path.exists() or is_own_index(path.read_bytes()):
-            write_text(path, index_page(summaries))
-            return
+def _run(task: Task, directory: Path, outputs: Outputs) -> Outcome:
+    if not task.combined:
+        check_file(task.path)
+    places = {fingerprint(video): video for video in task.videos if os.access(video, os.R_OK)}
+    request = digest(task.key(), outputs.formats, outputs.resolution)
+    owner = owner_name(list(places), combined=task.combined)
+    folder = folder_for(directory, task.path.name if task.combined else task.path.stem, owner)
+    if not is_finished(folder, request):
+        summary = task.run()
+        return Outcome(task.path, summary, save_results(summary, directory, outputs, request))
+    version = checksum(path := folder / SUMMARY_NAME)
+    summary = Summary.load(path)
+    if all(Path(video.path).is_file() for video in summary.videos):
+        logger.info("%s is already done.", task.path)
+    else:  # The user's edits are kept, and the links are mended.
+        logger.info("%s has moved, so its results are linked to its new place.", task.path)
+        summary.video.path = str(task.path.absolute())
+        for entry in summary.sources:
+            entry.path = str(places.get(entry.fingerprint or "", Path(entry.path)).absolute())
+        render_summary(summary, path, outputs, version)
+    return Outcome(task.path, summary, folder)

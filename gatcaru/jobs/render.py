@@ -4,12 +4,14 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from gatcaru.errors import GatcaruError
 from gatcaru.export import check_formats
-from gatcaru.export.folder import Receipt
-from gatcaru.files import fingerprint
-from gatcaru.jobs.save import Summary, make_context, write_results
+from gatcaru.export.folder import SUMMARY_NAME, checksum
+from gatcaru.export.index import refresh_index
+from gatcaru.export.results import Outputs, locate_videos, update_results
+from gatcaru.files import reading
+from gatcaru.jobs.save import Summary
 from gatcaru.progress import Progress, silent
+from gatcaru.text.derive import refresh
 
 logger = logging.getLogger(__name__)
 
@@ -21,23 +23,45 @@ def render(
     resolution: int = 1080,
     progress: Progress = silent,
 ) -> Summary:
-    """Rebuild the files beside `summary_json`, which itself stays as it is. No model runs."""
+    """Rebuild a folder's files after you have edited its `summary.json`. No model runs.
+
+    The text and the cut's chapters follow the edit, in that file too, unless you wrote them.
+
+    Args:
+        summary_json: The file, or its folder.
+        export: Further formats, such as `"srt,otio"`. Those written earlier are written again.
+        resolution: The greatest height of the cut in pixels, or width if it is upright.
+        progress: Called with a stage's name, the work done and the total.
+
+    Returns:
+        The summary as it was rendered.
+
+    Example:
+        ```python
+        gatcaru.render("summaries/trip/summary.json", export="edl")
+        ```
+    """
     path = Path(summary_json)
-    path = path / "summary.json" if path.is_dir() else path
-    summary, folder = Summary.load(path), path.parent
-    named = Path(summary.video.path)
-    video = next((p for p in (folder / named, named) if p.is_file()), None)
-    if video is None:
-        raise GatcaruError(f"{path}: its video, {named}, is not there. Correct video.path.")
-    earlier = Receipt.read(folder)
-    if earlier and earlier.video != fingerprint(video):
-        raise GatcaruError(
-            f"{folder}: holds the results of another video than {video}. Move {path.name}."
-        )
-    if not summary.kept and (folder / "summary.mp4").exists():
-        logger.warning("No scene is selected, so summary.mp4 stays as it was.")
-    context = make_context(summary, video, folder, resolution, progress)
-    # The request stays finished, so that running it again does not undo the edit.
-    request = earlier.request if earlier else None
-    write_results(context, lambda: folder, check_formats(export), request, with_json=False)
+    path = path / SUMMARY_NAME if path.is_dir() else path
+    outputs = Outputs(check_formats(export), resolution, progress)
+    with reading(path):
+        version = checksum(path)
+    summary = Summary.load(path)
+    render_summary(summary, path, outputs, version)
     return summary
+
+
+def render_summary(summary: Summary, path: Path, outputs: Outputs, version: str) -> list[str]:
+    """Make `summary` the content of the file `path`, rebuild the files beside it, give notices.
+
+    `version` is the file's `checksum` when it was read. If someone has changed the file since,
+    this raises `ConflictError` and writes nothing.
+    """
+    stored = Summary.load(path)
+    locate_videos(summary, path.parent)
+    notices = refresh(summary)
+    for notice in notices:
+        logger.warning(notice)
+    notices += update_results(summary, path, outputs, version, changed=summary != stored)
+    refresh_index(path.absolute().parent.parent)
+    return notices

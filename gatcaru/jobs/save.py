@@ -1,21 +1,31 @@
-"""A summary that writes its files: all of them or, after a failure, none."""
+"""The summary that users hold, which can write its files."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+import logging
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from gatcaru.errors import GatcaruError
-from gatcaru.export import FORMATS, ExportContext, check_formats, write_usual
-from gatcaru.export.folder import Receipt, commit, folder_for
-from gatcaru.files import PARTIAL_SUFFIX, exclusive, fingerprint, sweep, write_text, writing
-from gatcaru.media.source import probe
+from gatcaru.export import check_formats
+from gatcaru.export.index import write_index
+from gatcaru.export.results import Outputs, save_results
 from gatcaru.progress import Progress, silent
 from gatcaru.summary import Record
+from gatcaru.text.derive import refresh
+
+logger = logging.getLogger(__name__)
 
 
 class Summary(Record):
-    """The result for one video."""
+    """The result for one video, or for several that were combined.
+
+    Its fields are those of `summary.json`, and you may change them before saving.
+
+    Example:
+        ```python
+        summary = gatcaru.summarize("trip.mp4")
+        summary.kept[0].selected = False
+        summary.save("summaries")
+        ```
+    """
 
     def save(
         self,
@@ -23,60 +33,29 @@ class Summary(Record):
         *,
         export: str | Iterable[str] = (),
         resolution: int = 1080,
-        request: str | None = None,
         progress: Progress = silent,
     ) -> Path:
-        """Write the results into the video's own folder under `directory`, and return that.
+        """Write the cut, the subtitles, the report and `summary.json`.
 
-        `export` names further formats, and `resolution` limits the cut's. `request` is recorded,
-        so that a later run knows it to be finished.
+        If you changed the scenes, the text and the cut's chapters follow, unless you wrote them.
+
+        Args:
+            directory: The video gets a folder of its own here.
+            export: Further formats, such as `"srt,otio"` or `"all"`.
+            resolution: The greatest height of the cut in pixels, or width if it is upright.
+            progress: Called with a stage's name, the work done and the total.
+
+        Returns:
+            The video's folder.
+
+        Example:
+            ```python
+            folder = gatcaru.summarize("trip.mp4").save("summaries", export="srt")
+            ```
         """
-        parent, video = Path(directory), Path(self.video.path)
-        context = make_context(self, video, parent / video.stem, resolution, progress)
-        find_folder = partial(folder_for, parent, video, fingerprint(video))
-        return write_results(context, find_folder, check_formats(export), request, with_json=True)
-
-
-def make_context(
-    summary: Summary, video: Path, folder: Path, resolution: int, progress: Progress
-) -> ExportContext:
-    """Refuses a video that is no longer the one that was summarised."""
-    source = probe(video, summary.video.audio_track)
-    if summary.video.fingerprint not in (None, fingerprint(video)):
-        raise GatcaruError(f"{video}: has changed since it was summarised. Summarise it again.")
-    return ExportContext(summary, [source], folder, resolution, progress)
-
-
-def write_results(
-    context: ExportContext,
-    find_folder: Callable[[], Path],
-    formats: list[str],
-    request: str | None,
-    *,
-    with_json: bool,
-) -> Path:
-    """Formats that the folder already holds are written again too, so that none goes stale."""
-    folder = find_folder()
-    earlier = Receipt.read(folder)
-    formats = [name for name in FORMATS if name in formats or (earlier and name in earlier.formats)]
-    # A new folder appears only when its files are whole.
-    place = folder.parent if with_json else folder
-    with writing(folder):
-        place.mkdir(parents=True, exist_ok=True)
-        sweep(place)
-        with TemporaryDirectory(PARTIAL_SUFFIX, ".", place) as temporary:
-            staged = Path(temporary)
-            try:
-                write_usual(context, staged)
-                for name in formats:
-                    FORMATS[name](context, staged)
-                if with_json:
-                    write_text(staged / "summary.json", context.summary.to_json())
-            except GatcaruError as error:  # Name the file that the user knows.
-                raise GatcaruError(str(error).replace(temporary, str(folder))) from error
-            with exclusive(place, wait=True):
-                folder = find_folder()  # Another run may have taken the name meanwhile.
-                request = request if context.summary.complete else None
-                receipt = Receipt(fingerprint(context.source.path), request, formats)
-                commit(staged, folder, receipt, context.source.path)
-    return folder
+        outputs = Outputs(check_formats(export), resolution, progress)
+        for notice in refresh(self):
+            logger.warning(notice)
+        folder = save_results(self, Path(directory), outputs)
+        write_index(Path(directory))
+        return folder

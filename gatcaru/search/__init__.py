@@ -1,0 +1,1 @@
+"""Finding moments by a description of what is seen or said."""
