@@ -20,7 +20,7 @@ _ANY_CASE = BeforeValidator(lambda value: str(value).lower())
 
 
 class Config(Section):
-    """All settings."""
+    """All the settings of `prepare`, `train` and `crossval`, in groups."""
 
     seed: NonNegativeInt = 0
     """Seeds the weights, the order of videos and any split that is made."""
@@ -43,7 +43,20 @@ ConfigSource = Config | Mapping[str, Any] | str | Path | None
 def load_config(
     source: ConfigSource = None, overrides: Sequence[str] = (), *, base: Config | None = None
 ) -> Config:
-    """Lay a YAML file or a mapping, then `key=value` words, over `base` or the defaults."""
+    """Read and check settings. Later sources replace the values of earlier ones.
+
+    Args:
+        source: A YAML file, a mapping or a `Config`.
+        overrides: Settings written as `key=value`, which are applied last.
+        base: The settings to start from; by default the defaults.
+
+    Returns:
+        All the settings. An unknown key or a wrong value raises `GatcaruError`.
+
+    Example:
+        >>> load_config({"seed": 1}, ["train.lr=0.01"]).train.lr
+        0.01
+    """
     where = str(source) if isinstance(source, str | Path) else "config"
     values = (base or Config()).model_dump(exclude_unset=True)
     if isinstance(source, Config):
@@ -74,7 +87,7 @@ def settings(section: BaseModel, prefix: str = "") -> dict[str, Any]:
 
 
 def differences(one: Section, other: Section) -> str:
-    """Such as `size=128, not 224`."""
+    """The settings in which two sections differ, as text such as `size=128, not 224`."""
     theirs = settings(other)
     changed = [f"{k}={v}, not {theirs[k]}" for k, v in settings(one).items() if v != theirs[k]]
     return "; ".join(changed)

@@ -13,7 +13,7 @@ from gatcaru.config.section import Fraction, Section
 
 
 class ModelConfig(Section):
-    """GAT-Bi-CARU. The switches are the ablations."""
+    """The settings of GAT-Bi-CARU. Its switches turn single parts off, for ablations."""
 
     streams: tuple[str, ...] | None = None
     """The streams that any head may use; by default all that the training videos have."""
@@ -22,7 +22,7 @@ class ModelConfig(Section):
     heads: PositiveInt = 4
     """Attention heads; must divide `width`."""
     dropout: Fraction = 0.5
-    """On the pooled features and before the score."""
+    """Share of the features, and of the last states, that training drops."""
     modality_dropout: Fraction = 0.2
     """Chance that a training video loses a stream, so that silent videos can be scored."""
     graph: Literal["complete", "window", "knn", "none"] = "complete"
@@ -65,7 +65,7 @@ class ModelConfig(Section):
 
 
 class CaanConfig(Section):
-    """CAAN. The first five switches are the ablations of its Tables 4 and 5."""
+    """The settings of CAAN. The first five are the ablations of its Tables 4 and 5."""
 
     fcsn: bool = True
     """Refine the features with the fully convolutional sequence network."""
@@ -74,9 +74,9 @@ class CaanConfig(Section):
     query: Literal["appearance", "refined"] = "appearance"
     """What the attention's query is made from."""
     sparsity_loss: bool = True
-    """Eq. 9."""
+    """Keep the mean score near `caan.sparsity` (Eq. 9)."""
     reconstruction_loss: bool = True
-    """Eq. 8."""
+    """Make the discriminator's states alike for weighted and original features (Eq. 8)."""
     supervised: bool = False
     """Add Eq. 10 for videos with ratings."""
     sparsity: Fraction = 0.3
@@ -86,8 +86,8 @@ class CaanConfig(Section):
     width: PositiveInt = 64
     """Channels of the FCSN's first stage."""
     generator_lr: PositiveFloat = 3e-5
-    """Adam's step for the generator."""
+    """Adam's learning rate for the generator."""
     discriminator_lr: PositiveFloat = 1e-5
-    """Adam's step for the discriminator."""
+    """Adam's learning rate for the discriminator."""
     epochs: PositiveInt = 5
     """A fixed count, since stopping on labels would not be unsupervised."""

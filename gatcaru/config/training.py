@@ -12,7 +12,7 @@ from gatcaru.config.section import Fraction, Section
 
 
 class TrainConfig(Section):
-    """Training of the scores."""
+    """The settings of how the scores are learned."""
 
     learn: Literal["auto", "scores", "captions", "both"] = "auto"
     """`auto` learns what the stores have labels for, or scores by REINFORCE if they have none."""
@@ -29,9 +29,9 @@ class TrainConfig(Section):
     batch_size: PositiveInt = 1
     """Videos in a batch, for each process."""
     lr: PositiveFloat = 1e-3
-    """AdamW's step."""
+    """AdamW's learning rate."""
     weight_decay: NonNegativeFloat = 0.01
-    """AdamW's decay."""
+    """AdamW's weight decay."""
     average: Fraction = 0.98
     """Decay of the running average of the weights, which is what is validated and saved."""
     term: Literal["correlation", "ranking", "none"] = "correlation"

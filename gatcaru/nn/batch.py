@@ -14,15 +14,25 @@ from gatcaru.streams import Shapes, Window
 
 @dataclass(frozen=True)
 class Batch:
-    """B videos of up to T steps. A stream that a video lacks is zeros."""
+    """The input of a head: B videos, or windows of them, padded to T steps.
 
-    streams: dict[str, Tensor]  # each (B, T, ...)
-    present: dict[str, Tensor]  # each (B,), bool
-    lengths: Tensor  # (B,)
-    times_s: Tensor  # (B, T): the middle of each step
-    durations_s: Tensor  # (B,): of the whole videos
-    target: Tensor  # (B, T): zeros where not labelled
-    labelled: Tensor  # (B,), bool
+    Attributes:
+        streams: Each stream's features (B, T, ...), zeros for a video that lacks the stream.
+        present: For each stream, whether each video has it (B,).
+        lengths: Each video's number of real steps (B,).
+        times_s: The middle of each step (B, T), on the clock of the whole video.
+        durations_s: The durations of the whole videos (B,).
+        target: Each step's importance (B, T), zeros for a video without labels.
+        labelled: Whether each video has labels (B,).
+    """
+
+    streams: dict[str, Tensor]
+    present: dict[str, Tensor]
+    lengths: Tensor
+    times_s: Tensor
+    durations_s: Tensor
+    target: Tensor
+    labelled: Tensor
 
     @property
     def mask(self) -> Tensor:

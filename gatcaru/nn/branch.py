@@ -1,4 +1,4 @@
-"""One stream's way into GAT-Bi-CARU, which its shape decides."""
+"""The layers that turn one stream into a vector for each step."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,11 @@ _TRUNK_STEPS = 128
 
 
 class Branch(nn.Module):
-    """Pixels and log-mel patches go through VGGreNet, maps through SAM, and vectors straight on."""
+    """The encoder of one stream, chosen by the stream's shape.
+
+    Pixels and log-mel patches go through VGGreNet and SAM, and a frozen backbone's maps through
+    SAM alone. Vectors need neither.
+    """
 
     def __init__(self, shape: Sequence[int], config: ModelConfig) -> None:
         super().__init__()

@@ -5,11 +5,16 @@ from torch.nn import functional as F
 
 
 class ChebyshevPool(nn.Module):
-    """Cantelli's bound on the chance that a value reaches the largest, along one axis.
+    """A pooling layer: Cantelli's bound on the chance that a value reaches the largest.
 
         y = var / (var + (softplus(max) - mean)^2),  in [0, 1)
 
-    The default pools (..., channels, height, width) to (..., 1, height, width).
+    Args:
+        dim: The axis that is pooled to size 1; by default a map's channels.
+
+    Example:
+        >>> ChebyshevPool()(torch.rand(2, 512, 8, 8)).shape
+        torch.Size([2, 1, 8, 8])
     """
 
     def __init__(self, dim: int = -3) -> None:

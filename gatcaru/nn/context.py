@@ -1,4 +1,4 @@
-"""What a step's place in its video says about it, whatever it shows."""
+"""Features of a step's place in its video, and of its likeness to the other steps."""
 
 import math
 from collections.abc import Collection, Iterable, Sequence

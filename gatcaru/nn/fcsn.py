@@ -15,7 +15,16 @@ def _double(before: int, after: int) -> nn.Sequential:
 
 
 class FCSN(nn.Module):
-    """A U-Net over time: four halvings, then four doublings that each take a skip."""
+    """A U-Net over time: four halvings, then four doublings that each take a skip connection.
+
+    Args:
+        size: The number of channels that go in and come out.
+        width: The number of channels in the first stage. Each halving doubles it.
+
+    Example:
+        >>> FCSN(1024)(torch.rand(1, 100, 1024)).shape
+        torch.Size([1, 100, 1024])
+    """
 
     def __init__(self, size: int, width: int = 64) -> None:
         super().__init__()

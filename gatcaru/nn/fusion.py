@@ -7,12 +7,21 @@ from torch import Tensor, nn
 
 
 class Fusion(nn.Module):
-    """Joins one vector from each stream into a node.
+    """A layer that joins one vector from each stream into a node.
 
         h = sum over streams of W_s x_s,    node = h + FFN(LayerNorm(h))
 
     The sum is a linear layer on the concatenated streams. It has no bias, so a stream that is
     absent, or zeroed for one video, adds exactly nothing.
+
+    Args:
+        sizes: The number of channels in each stream.
+        width: The size of a node.
+        dropout: The share of the streams' values that training drops.
+
+    Example:
+        >>> Fusion({"picture": 512, "sound": 128}, 64)({"picture": torch.rand(2, 50, 512)}).shape
+        torch.Size([2, 50, 64])
     """
 
     def __init__(self, sizes: Mapping[str, int], width: int, dropout: float = 0.0) -> None:

@@ -16,6 +16,17 @@ class GraphAttention(nn.Module):
         a_ij = softmax over j of (W_q v_i . W_k v_j) / sqrt(d),   message_i = sum_j a_ij W v_j
 
     A complete graph runs as one fused kernel, and a sparse one through torch-geometric.
+
+    Args:
+        width: The size of a node.
+        heads: The number of attention heads, which must divide `width`.
+        graph: Whether a step attends to all steps, to those near it in time, or to the most alike.
+        neighbours: The steps on each side in a `window` graph, or the k of a `knn` graph.
+        aft: Whether AFT gates the messages.
+
+    Example:
+        >>> GraphAttention(64)(torch.rand(2, 50, 64), torch.tensor([50, 31])).shape
+        torch.Size([2, 50, 64])
     """
 
     def __init__(

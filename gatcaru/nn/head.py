@@ -1,4 +1,4 @@
-"""The contract that every head meets."""
+"""The base class of the models that score steps."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,22 @@ from gatcaru.streams import Shapes
 
 
 class Head(nn.Module):
-    """Scores the steps of a video. A subclass needs only `__init__` and `forward`."""
+    """A model that scores the steps of a video. A subclass needs only `__init__` and `forward`.
+
+    Args:
+        shapes: Each stream's shape at one step.
+        config: All the settings of the training.
+
+    Example:
+        >>> class Mine(Head):
+        ...     def __init__(self, shapes, config):
+        ...         super().__init__(shapes, config)
+        ...         self.layer = torch.nn.Linear(shapes["texture"][0], 1)
+        ...
+        ...     def forward(self, batch):
+        ...         return self.layer(batch.streams["texture"]).squeeze(-1)
+        >>> gatcaru.train("stores/tvsum", "runs/mine", head=Mine)
+    """
 
     fixed_epochs: int | None = None
     """Set this to train for exactly so many epochs, without validation or averaged weights."""
@@ -27,7 +42,7 @@ class Head(nn.Module):
         raise NotImplementedError
 
     def fit(self, batches: Iterable[Batch]) -> None:
-        """Set whatever has a closed form.
+        """Set what is computed from the data directly, such as a ridge solution or a mean.
 
         Called with the training videos before the first epoch, and with the validation videos
         too after the last.
@@ -38,7 +53,7 @@ class Head(nn.Module):
         return None
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """What the optimiser is given."""
+        """The optimiser's parameter groups, each of which may have its own learning rate."""
         return [{"params": [p for p in self.parameters() if p.requires_grad]}]
 
     def encode(self, batch: Batch) -> Tensor:

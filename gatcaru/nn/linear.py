@@ -13,7 +13,7 @@ from gatcaru.streams import Shapes
 
 
 class LinearHead(Head):
-    """Ridge regression on the pooled, centred streams."""
+    """Ridge regression on the pooled, centred streams. It takes the arguments of `Head`."""
 
     fixed_epochs = 0
 

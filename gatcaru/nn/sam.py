@@ -9,11 +9,19 @@ from gatcaru.nn.masks import spread, step_mask
 
 
 class SpatialAttention(nn.Module):
-    """Where to look in each step's map.
+    """A layer that weights each position of each step's feature map.
 
         v = sigmoid(conv3x3(relu(conv7x7([ChebyPool(f), MaxPool(f)]))))
 
     The 7x7 convolution also spans the step before and the step after, so it can follow motion.
+
+    Args:
+        hidden: The number of channels between the two convolutions.
+        chebyshev: Whether to use Chebyshev pooling; otherwise the channels' mean.
+
+    Example:
+        >>> SpatialAttention()(torch.rand(2, 50, 512, 8, 8)).shape
+        torch.Size([2, 50, 8, 8])
     """
 
     def __init__(self, hidden: int = 4, *, chebyshev: bool = True) -> None:

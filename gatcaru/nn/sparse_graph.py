@@ -32,7 +32,7 @@ def _edges(sources: Tensor, mask: Tensor) -> Tensor:
 
 
 class DotProductMessages(MessagePassing):
-    """Eq. 3 and 4 along given edges. Nodes are (nodes, heads, size)."""
+    """A message-passing layer for Eq. 3 and 4. Its tensors are (nodes, heads, size)."""
 
     def __init__(self) -> None:
         super().__init__(aggr="add", node_dim=0)

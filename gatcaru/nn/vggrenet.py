@@ -20,10 +20,19 @@ def _stage(*channels: int) -> list[nn.Module]:
 
 
 class VGGreNet(nn.Module):
-    """Encodes pictures or log-mel patches of any size into `8 * width` channels.
+    """An encoder of pictures or log-mel patches of any size into `8 * width` channels.
 
     The reused block shares its convolutions between passes but not its BatchNorms: each pass sees
     another distribution, so shared statistics would make evaluation differ from training.
+
+    Args:
+        in_channels: 3 for pictures, or 1 for log-mel patches.
+        width: The number of channels in the first stage.
+        block_depth: The number of convolutions in the reused block.
+
+    Example:
+        >>> VGGreNet(width=8)(torch.rand(2, 3, 96, 96)).shape
+        torch.Size([2, 64])
     """
 
     def __init__(self, in_channels: int = 3, width: int = 64, block_depth: int = 2) -> None:

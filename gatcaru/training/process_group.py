@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class ProcessGroup:
-    """Process `rank` of `size`. The first one writes the files."""
+    """The training processes, as seen from number `rank` of `size`. Rank 0 writes the files."""
 
     device: torch.device
     rank: int = 0
@@ -49,7 +49,7 @@ class ProcessGroup:
 
 @contextmanager
 def join(device_name: str) -> Iterator[ProcessGroup]:
-    """Meet the other processes, if there are any."""
+    """Join the process group that `torchrun` describes, or make a group of one."""
     device = pick_device(device_name)
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield ProcessGroup(device)
