@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
 
 from gatcaru.config import differences
 from gatcaru.config.features import FeatureConfig
@@ -69,14 +71,12 @@ def hold_out(
 
 
 def shared_features(examples: Iterable[Example]) -> FeatureConfig | None:
-    """The one way in which these videos were extracted."""
+    """The settings that made all these videos' streams. Only optional streams may differ."""
     found = {e.entry.features: e.store.path for e in examples if e.entry.features}
-    if len(found) > 1:
-        (one, path), (other, other_path), *_ = found.items()
-        raise GatcaruError(
-            f"{path}: has {differences(one, other)} as in {other_path}. Prepare both alike."
-        )
-    return next(iter(found), None)
+    for (one, path), (other, other_path) in combinations(found.items(), 2):
+        if changed := differences(one.including(other), other.including(one)):
+            raise GatcaruError(f"{path}: has {changed} as in {other_path}. Prepare both alike.")
+    return reduce(FeatureConfig.including, found) if found else None
 
 
 def shared_shapes(examples: Iterable[Example]) -> dict[str, list[int]]:

@@ -1,15 +1,16 @@
 """One video of a dataset, as every kind of source describes it before it is prepared."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from gatcaru.data.folders import RECEIPT as RECEIPT
-from gatcaru.data.folders import VIDEO_SUFFIXES, find_videos
+from gatcaru.data.folders import find_videos
 from gatcaru.data.labels import Labels
+from gatcaru.data.sheet import SheetLabels
 from gatcaru.errors import GatcaruError
 from gatcaru.streams import Streams
 
@@ -18,7 +19,7 @@ Split = Literal["train", "validation", "test"]
 
 @dataclass(frozen=True)
 class Item:
-    """Arrays are read only when asked for, so that a large dataset lists quickly."""
+    """A video to prepare. Its arrays are read only when asked for, so a dataset lists quickly."""
 
     id: str
     video: Path | None = None
@@ -27,7 +28,10 @@ class Item:
     feature_files: tuple[Path, ...] = ()
     feature_key: str = ""
     """Whatever else decides what `features` gives, such as step sizes."""
-    labels: Callable[[], Labels] = field(default=Labels)
+    labels: Callable[[], Labels] | None = None
+    """Reads the source's own labels. A folder has none, so its videos keep the stored ones."""
+    sheet: SheetLabels | None = None
+    """What the spreadsheet of this run says of the video."""
     split: Split | None = None
     dataset: str | None = None
     """A public dataset's name, which identifies a video across copies of it."""
@@ -40,19 +44,18 @@ class Item:
     """How long a recording lasts of which there is only a transcript."""
 
 
-def folder_items(folder: Path) -> list[Item]:
+def folder_items(folder: Path, on_error: Callable[[Path, str], None]) -> list[Item]:
     """An item for each video, whose id is its path within the folder."""
-    items = [Item(path.relative_to(folder).as_posix(), path) for path in find_videos(folder)]
+    problems: list[tuple[Path, str]] = []
+    videos = find_videos(folder, lambda *problem: problems.append(problem))
+    items = [Item(path.relative_to(folder).as_posix(), path) for path in videos]
+    if problems and not items:
+        raise GatcaruError(problems[0][1])
+    for problem in problems:
+        on_error(*problem)
     if not items:
         raise GatcaruError(f"{folder}: holds no videos. Name a folder of video files.")
     return items
-
-
-def names_of(id: str, aliases: Iterable[str] = ()) -> list[str]:
-    """What a person or a split file may call a video, most exact first."""
-    folder, _, name = id.rpartition("/")
-    stem = Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name
-    return [id, *aliases, f"{folder}/{stem}" if folder else stem, name, stem]
 
 
 def check_numbers(array: np.ndarray, where: str, dimensions: tuple[int, ...]) -> np.ndarray:

@@ -20,7 +20,7 @@ PICK_EVERY = 15
 Measure = Literal["chosen_share", "trapezoid_map"]
 """A benchmark's own measure of highlights: AMI's, or that of YouTube Highlights."""
 
-_END_SLACK_S = 1.0  # Players round a video's duration, and people copy it.
+END_SLACK_S = 1.0  # Players round a video's duration, and people copy it.
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,8 @@ class Labels:
         marks: list[Highlight | Caption] = [*(self.highlights or ()), *self.captions]
         for mark in marks:
             time_s = max(mark.start_s or 0, mark.end_s or 0)
-            if time_s > duration_s + _END_SLACK_S:
-                excel = time_s % 60 == 0 and time_s / 60 <= duration_s + _END_SLACK_S
+            if time_s > duration_s + END_SLACK_S:
+                excel = time_s % 60 == 0 and time_s / 60 <= duration_s + END_SLACK_S
                 remedy = (
                     f"If you typed {clock(time_s / 60)}, the spreadsheet took it for hours: "
                     f"write 0:{clock(time_s / 60)}."

@@ -23,7 +23,7 @@ from pydantic import (
 from gatcaru.config.section import Section
 from gatcaru.data.items import Item, Split, check_numbers
 from gatcaru.data.labels import PICK_EVERY, Benchmark, Caption, Highlight, Labels, Measure, Ratings
-from gatcaru.errors import GatcaruError
+from gatcaru.errors import GatcaruError, explain
 from gatcaru.files import atomic, read_text, reading, write_text
 from gatcaru.streams import Streams
 from gatcaru.times import parse_seconds
@@ -87,7 +87,7 @@ class _Row(Section):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not (self.video or self.features or self.transcript):
-            raise ValueError("a row needs 'video' or 'features' or 'transcript'")
+            raise ValueError("a row needs 'video', 'features' or 'transcript'")
         if self.duration_s and (self.video or self.features):
             raise ValueError("'duration_s' is only for a row without 'video' and 'features'")
         if self.measure and self.highlights is None:
@@ -108,7 +108,7 @@ def read_manifest(path: Path) -> list[Item]:
         try:
             row = _Row.model_validate_json(line)
         except ValidationError as error:
-            raise GatcaruError(f"{where}: {_explain(error)}") from None
+            raise GatcaruError(f"{where}: {explain(error)} {_remedy(error)}") from None
         if row.id in items:
             raise GatcaruError(f"{where}: the id {row.id!r} is used twice. Give each row its own.")
         folder = path.absolute().parent
@@ -132,7 +132,20 @@ def read_manifest(path: Path) -> list[Item]:
 
 
 def write_manifest(path: str | Path, rows: Iterable[Mapping[str, Any]]) -> Path:
-    """Write rows as JSON lines. `Path` values become absolute, and arrays files beside it."""
+    """Write a manifest for `prepare`.
+
+    Args:
+        path: The `.jsonl` file to write.
+        rows: One dictionary for each video, with a manifest's keys. A `Path` is made absolute.
+            A NumPy array may stand for a file's path, and is then saved beside the manifest.
+
+    Returns:
+        The manifest's path.
+
+    Example:
+        >>> row = {"id": "a", "video": Path("a.mp4"), "highlights": [[12.0, 19.5]]}
+        >>> gatcaru.prepare(gatcaru.write_manifest("mine.jsonl", [row]), "stores/mine")
+    """
     path = Path(path)
     count = 0
 
@@ -152,17 +165,12 @@ def write_manifest(path: str | Path, rows: Iterable[Mapping[str, Any]]) -> Path:
     return path
 
 
-def _explain(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    fault = next((f for f in error.errors() if f["type"] == "extra_forbidden"), fault)
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        known = [
-            name for part in (_Row, _Array, _Caption, _Benchmark) for name in part.model_fields
-        ]
-        nearest = difflib.get_close_matches(str(fault["loc"][-1]).lower(), known, 1, 0)[0]
-        return f"unknown key {key!r}. Did you mean {nearest!r}?"
-    return f"{key}{key and ': '}{fault['msg']}. A manifest has one JSON object on each line."
+def _remedy(error: ValidationError) -> str:
+    unknown = [fault["loc"][-1] for fault in error.errors() if fault["type"] == "extra_forbidden"]
+    if not unknown:
+        return "A manifest has one JSON object on each line."
+    known = [name for part in (_Row, _Array, _Caption, _Benchmark) for name in part.model_fields]
+    return f"Did you mean {difflib.get_close_matches(str(unknown[0]).lower(), known, 1, 0)[0]!r}?"
 
 
 def _load(path: Path, dimensions: tuple[int, ...]) -> np.ndarray:

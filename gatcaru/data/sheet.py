@@ -1,132 +1,124 @@
 """A spreadsheet of ranges or moments, as labels."""
 
-import math
-import re
+import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from gatcaru.data.labels import Caption, Highlight, Labels
+from gatcaru.data.columns import columns_of, is_header
+from gatcaru.data.labels import END_SLACK_S, Caption, Highlight
+from gatcaru.data.marks import Mark, read_mark
 from gatcaru.data.names import NameIndex
-from gatcaru.data.table import read_table
+from gatcaru.data.rows import Row
+from gatcaru.data.table import read_tabs
 from gatcaru.errors import GatcaruError
-from gatcaru.times import parse_seconds
+from gatcaru.times import Span, clock, timecode
 
-_HEADINGS = {
-    "video": r"(video|file|clip)?(file)?(name|path)?|videoid",
-    "start": r"(start|begin|from|in)(time)?",
-    "end": r"(end|stop|to|out)(time)?",
-    "time": r"time(stamp|code)?|moment|at",
-    "score": r"score|rating|importance",
-    "caption": r"caption|description|text",
-}
-_SECONDS = r"(in)?(s|secs?|seconds|h*mmss|h+m+s+)?"
-_BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+logger = logging.getLogger(__name__)
+
+_COLUMNS = (
+    "Name the columns video, then start and end or one time (in seconds or as h:mm:ss), "
+    "and optionally score and caption."
+)
 
 
 @dataclass(frozen=True)
-class _Row:
-    origin: str
-    span: tuple[float, float] | None
-    score: float | None
-    caption: str
+class SheetLabels:
+    """What a spreadsheet says of one video. A part about which it says nothing is None."""
+
+    highlights: tuple[Highlight, ...] | None = None
+    captions: tuple[Caption, ...] | None = None
 
 
-def read_sheet(path: Path, names: NameIndex) -> dict[str, Labels]:
-    """Labels of the videos that the sheet lists, by id. An error names the row."""
-    table = read_table(path, _is_header)
-    if table is None:
-        raise GatcaruError(
-            f"{path}: has no header row. Name the columns video, then start and end or one time "
-            "(in seconds or as h:mm:ss), and optionally score and caption."
-        )
-    (number, header), *body = table
-    columns = [_column(cell) for cell in header]
-    if twice := [name for name in _HEADINGS if columns.count(name) > 1]:
-        raise GatcaruError(f"{path}, row {number}: two columns mean {twice[0]!r}. Rename one.")
-    width = max(index for index, cell in enumerate(header) if cell) + 1
-    rows: dict[str, list[_Row]] = defaultdict(list)
-    for number, cells in body:
-        if cells == header:
-            continue
-        origin = f"{path}, row {number}"
-        values = defaultdict(str, zip(columns, cells, strict=False))
-        try:
-            if any(cells[max(width, len(header)) :]):
-                raise ValueError("there are more cells than columns; quote any that holds a comma")
-            rows[_video(values["video"], names)].append(_row(values, origin))
-        except ValueError as error:
-            raise GatcaruError(f"{origin}: {error}. Correct the row.") from None
-    if not rows:
+def read_sheet(
+    path: Path, names: NameIndex, duration_of: Callable[[str], float | None] = lambda id: None
+) -> dict[str, SheetLabels]:
+    """Labels of the videos that the sheet lists, by id. An error names the row.
+
+    `duration_of` gives a video's length in seconds, if it is known. It is asked only where Excel
+    has stored times that could be hours and minutes, or minutes and seconds.
+    """
+    tabs = read_tabs(path, is_header)
+    if not any(tabs.values()):
+        raise GatcaruError(f"{path}: has no header row. {_COLUMNS}")
+    for name in (name for name, rows in tabs.items() if not rows):
+        logger.warning("%s: the tab %r was skipped, as it has no header. %s", path, name, _COLUMNS)
+    marks = [mark for rows in tabs.values() for mark in _marks(rows, names)]
+    if not marks:
         raise GatcaruError(f"{path}: has no rows below its header. Add a row for each highlight.")
-    scores = [row.score for listed in rows.values() for row in listed if row.score is not None]
-    timed = "start" in columns or "time" in columns
-    return {id: _labels(listed, fmean(scores or [1]), timed) for id, listed in rows.items()}
+    if _means_minutes(marks, cache(duration_of)):
+        marks = [replace(mark, span=mark.span_in_minutes) for mark in marks]
+    if any(mark.selected is not None for mark in marks):
+        logger.info("%s: the selected rows are the highlights, and any scores are ignored.", path)
+    by_video = defaultdict(list)
+    for mark in marks:
+        if mark.span and mark.span[1] < mark.span[0]:
+            start, end = map(timecode, mark.span)
+            raise GatcaruError(
+                f"{mark.origin}: the end, {end}, is before the start, {start}. Correct the row."
+            )
+        by_video[mark.video].append(mark)
+    usual_score = fmean([mark.score for mark in marks if mark.score is not None] or [1])
+    return {id: _labels(own, usual_score) for id, own in by_video.items()}
 
 
-def _column(cell: str) -> str | None:
-    word = re.sub(r"[\W_]", "", cell.casefold())
-    for name, pattern in _HEADINGS.items():
-        unit = _SECONDS if name in ("start", "end", "time") else "s?"
-        if word not in ("", "s") and re.fullmatch(f"({pattern}){unit}", word):
-            return name
-    return None
-
-
-def _is_header(cells: list[str]) -> bool:
-    found = set(map(_column, cells))
-    # A time column in some other unit must not pass for a sheet of captions alone.
-    untimed = not any(re.match(r"(?i)\W*(start|end|time)", cell) for cell in cells)
-    timed = {"start", "end"} <= found or ("time" in found and not {"start", "end"} & found)
-    return "video" in found and (timed or (untimed and "caption" in found))
-
-
-def _video(name: str, names: NameIndex) -> str:
-    if not name:
-        raise ValueError("the video's name is missing")
-    if (id := names.find(name)) is None:
-        raise ValueError(f"no video is called {name!r}; the nearest is {names.nearest(name)!r}")
-    return id
-
-
-def _row(values: dict[str | None, str], origin: str) -> _Row:
-    start, end, moment, score = (
-        "" if values[name].lower() in _BLANK else values[name]
-        for name in ("start", "end", "time", "score")
-    )
-    span = None
-    if end and not start:
-        raise ValueError("there is an end but no start")
-    if start := start or moment:
-        span = parse_seconds(start), parse_seconds(end or start)
-        if span[1] < span[0]:
-            raise ValueError(f"the end, {end}, is before the start, {start}")
-    elif score:
-        raise ValueError("there is a score but no time")
-    return _Row(origin, span, _score(score) if score else None, values["caption"])
-
-
-def _score(text: str) -> float:
-    try:
-        value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("%"))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"the score {text!r} is not a number")
-    return value / 100 if text.endswith("%") else value
-
-
-def _labels(rows: list[_Row], usual_score: float, timed: bool) -> Labels:
-    highlights, captions = [], []
+def _marks(rows: Sequence[Row], names: NameIndex) -> Iterator[Mark]:
+    """The rows below a header. A further header starts another table."""
+    columns: dict[str, int] = {}
+    width = 0
     for row in rows:
-        start_s = end_s = None
-        if row.span:
-            score = usual_score if row.score is None else row.score
-            highlights.append(Highlight(*row.span, score, row.origin))
-            start_s, end_s = row.span
-        if row.caption:
-            captions.append(Caption(row.caption, start_s, end_s, origin=row.origin))
+        if not columns or (not any(c[:1].isdigit() for c in row.cells) and is_header(row.cells)):
+            columns, width = columns_of(row), len(row.cells)
+            continue
+        try:
+            if any(row.cells[width:]) and row.split_from_text:
+                raise ValueError("there are more cells than columns; quote any that holds a comma")
+            if any(row.cells[:width]) or row.faults.keys() & columns.values():
+                yield read_mark(row, columns, names)
+        except ValueError as error:
+            raise GatcaruError(f"{row.origin}: {error}. Correct the row.") from None
+
+
+def _means_minutes(marks: Sequence[Mark], duration_of: Callable[[str], float | None]) -> bool:
+    """Whether the times that Excel took for hours and minutes are minutes and seconds."""
+
+    def fits(mark: Mark, span: Span | None) -> bool:
+        duration_s = duration_of(mark.video) or float("inf")
+        return span is None or span[0] <= span[1] <= duration_s + END_SLACK_S
+
+    # A row that is wrong in either reading decides nothing, and gets its own error later.
+    doubtful = [mark for mark in marks if mark.span != mark.span_in_minutes]
+    deciding = [m for m in doubtful if fits(m, m.span) or fits(m, m.span_in_minutes)]
+    if not deciding or not all(fits(mark, mark.span) for mark in deciding):
+        return True
+    if not all(fits(mark, mark.span_in_minutes) for mark in deciding):
+        return False
+    mark = deciding[0]
+    times_s = zip(mark.span or (), mark.span_in_minutes or (), strict=True)
+    typed = clock(next(short_s for long_s, short_s in times_s if long_s != short_s))
+    raise GatcaruError(
+        f"{mark.origin}: Excel stored {typed} as hours and minutes, but it could mean minutes and "
+        f"seconds, and both fit the videos. Type such times with three parts: 0:{typed:0>5} for "
+        f"minutes and seconds, or {typed}:00 for hours and minutes, in cells of format h:mm:ss."
+    )
+
+
+def _labels(marks: Sequence[Mark], usual_score: float) -> SheetLabels:
+    highlights = tuple(
+        Highlight(*mark.span, usual_score if mark.score is None else mark.score, mark.origin)
+        for mark in marks
+        if mark.span and mark.selected is not False
+    )
+    captions = tuple(
+        Caption(mark.caption, *(mark.span or (None, None)), mark.selected is not None, mark.origin)
+        for mark in marks
+        if mark.caption
+    )
     # A bare name says that nothing stood out; a caption of the whole video says nothing of that.
-    rated = timed and (highlights or not captions)
-    return Labels(highlights=tuple(highlights) if rated else None, captions=tuple(captions))
+    rated = any(mark.timed and (mark.span or not mark.caption) for mark in marks)
+    # An emptied caption column removes captions, but an exported one may never have been filled.
+    described = captions or any(m.caption is not None and m.selected is None for m in marks)
+    return SheetLabels(highlights if rated else None, captions if described else None)

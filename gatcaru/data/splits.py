@@ -35,25 +35,30 @@ def shuffled_groups(entries: Iterable[Entry], seed: int) -> list[list[Entry]]:
 def make_splits(
     entries: Iterable[Entry], saved: Mapping[str, Split], seed: int
 ) -> dict[str, Split]:
-    """Give a split to each video without one. No video ever moves; unlabelled ones train."""
+    """Give a split to each video without one, labelled or not, so that no video ever moves.
+
+    Labelled videos are divided by the shares among themselves, since only they can test a model.
+    """
     splits = dict(saved)
-    waiting = []
-    counts: Counter[Split] = Counter()
-    given = False
-    for group in shuffled_groups(entries, seed):
-        given = given or any(entry.split for entry in group)
-        known = [split for entry in group if (split := entry.split or saved.get(entry.id))]
-        if known:
-            counts[known[0]] += 1
-            splits |= {e.id: known[0] for e in group if not e.split and e.id not in saved}
-        elif any(entry.has_scores or entry.has_captions for entry in group):
-            waiting.append(group)
+    groups = shuffled_groups(entries, seed)
     # Where the source gives splits, its test set stays as it was given.
-    for group in [] if given else waiting:
-        total = counts.total() + 1
-        name = max(_SHARES, key=lambda name: _SHARES[name] * total - counts[name])
-        counts[name] += 1
-        splits |= {entry.id: name for entry in group}
+    given = any(entry.split for group in groups for entry in group)
+    for labelled in (True, False):
+        counts: Counter[Split] = Counter()
+        waiting = []
+        for group in groups:
+            if any(entry.is_labelled for entry in group) != labelled:
+                continue
+            if known := [split for entry in group if (split := entry.split or saved.get(entry.id))]:
+                counts[known[0]] += 1
+                splits |= {e.id: known[0] for e in group if not e.split and e.id not in saved}
+            elif not given:
+                waiting.append(group)
+        for group in waiting:
+            total = counts.total() + 1
+            name = max(_SHARES, key=lambda name: _SHARES[name] * total - counts[name])
+            counts[name] += 1
+            splits |= {entry.id: name for entry in group}
     return splits
 
 

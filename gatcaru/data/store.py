@@ -55,6 +55,11 @@ class Entry:
     from_sheet: list[str] | None = field(default=None, compare=False)
     """Which of `highlights` and `captions` came from a spreadsheet. Format 1 does not say."""
 
+    @property
+    def is_labelled(self) -> bool:
+        """Whether the video has ratings, highlights or captions."""
+        return self.has_scores or self.has_captions
+
 
 class Store:
     """A prepared dataset: a folder that holds each video's streams, labels and split.
@@ -219,7 +224,8 @@ def entry_of(file: TensorFile) -> Entry:
     with file.checked():
         values = file.header()["entry"]
         return Entry(
-            **values | {"features": values["features"] and _features(json.dumps(values["features"]))}
+            **values
+            | {"features": values["features"] and _features(json.dumps(values["features"]))}
         )
 
 

@@ -47,7 +47,7 @@ def choose_videos(
     rated = [e for e in chosen if e.entry.has_scores and checkpoint.scores]
     if not (labelled := {example.entry.id for example in (*rated, *described)}):
         remedy = "Add --labels to `prepare`, or name a --captioner."
-        if not any(e.entry.has_scores or e.entry.has_captions for e in chosen) and any(
+        if not any(e.entry.is_labelled for e in chosen) and any(
             entry.has_scores for entry in store.entries.values()
         ):
             remedy = "Label some of them, or use `gatcaru crossval`, which tests every video."

@@ -51,7 +51,7 @@ def crossval(
         >>> report["kendall_tau"], report.baselines["human"]["kendall_tau"]
     """
     settings, init = training_config(config, [*overrides, "train.learn=scores"])
-    opened, *others = open_stores(store, settings) + open_stores(also_train, settings)
+    opened, *others = open_stores([store, *also_train], settings)
     if transfer and not others:
         raise GatcaruError("--transfer trains on other stores only. Name one with --also-train.")
     extra = [example for other in others for example in examples_of(other)]

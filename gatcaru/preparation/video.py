@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from gatcaru.captions.captioner import Captioner
+from gatcaru.captions.pretrained import PretrainedCaptioner
+from gatcaru.captions.table import check_captioner
 from gatcaru.config import Config
 from gatcaru.data.items import Item
 from gatcaru.data.labels import Labels
 from gatcaru.data.store import Entry, Store
 from gatcaru.errors import DamagedError, GatcaruError, SetupError, failure
 from gatcaru.files import digest, fingerprint, stamp
+from gatcaru.preparation.labels import Labelling, merge_labels
 from gatcaru.preparation.streams import StreamMaker
 from gatcaru.streams import Streams
 
@@ -30,9 +34,11 @@ class Outcome:
 class VideoPreparer:
     """Writes videos into the store at `path`, and keeps its models from one video to the next."""
 
-    def __init__(self, path: Path, config: Config, distil: str | None) -> None:
-        self._store, self._config, self._distil = Store(path), config, distil
-        self._streams = StreamMaker(config)
+    def __init__(self, path: Path, config: Config, distil: str | Captioner | None) -> None:
+        self._store, self._streams = Store(path), StreamMaker(config)
+        self._captioner = None
+        if distil:
+            self._captioner = PretrainedCaptioner(check_captioner(distil), config.device)
 
     def __call__(self, item: Item) -> Outcome:
         """Extract, relabel or skip. Raises only what would fail every other video too."""
@@ -48,30 +54,30 @@ class VideoPreparer:
 
     def _update(self, item: Item) -> tuple[Outcome, tuple[Entry, Streams, Labels] | None]:
         """The outcome, and what is to be stored if anything has changed."""
-        store, distil = self._store, self._distil
-        labels, source, features = item.labels(), _source(item), self._streams.features_of(item)
-        old = stored = None
-        with suppress(DamagedError):  # Missing or damaged, it is simply made again.
-            old = store.entry(item.id)
-            labels = _keep_distilled(labels, store.labels(item.id), old.source == source)
-            if (old.source, old.features) == (source, features):
-                stored = store.streams(item.id)
-        streams, losses = (stored, old.losses) if stored and old else self._streams.make(item)
-        outcome = Outcome(item.id, "relabelled" if stored else "extracted", losses)
-        duration_s = float(streams.edges_s[-1])
+        source, features = _source(item), self._streams.features_of(item)
+        old, stored, notes = self._stored(item.id)
+        same_video = bool(old and item.video and old.identities[0] == fingerprint(item.video))
+        labelling = merge_labels(item, stored, same_video or bool(old and old.source == source))
+        kept = None
+        if old and (old.source, old.features) == (source, features):
+            with suppress(DamagedError):  # Then they are simply made again.
+                kept = self._store.streams(item.id), old.losses
+        streams, warnings = kept or self._streams.make(item)
+        outcome = Outcome(item.id, "relabelled" if kept else "extracted", warnings + notes)
+        labels, duration_s = labelling.labels, float(streams.edges_s[-1])
         try:
-            if not losses:  # Labels may rightly lie past the end of a file that was cut short.
+            if not warnings:  # Labels may rightly lie past the end of a file that was cut short.
                 labels.check_times(duration_s, item.id)
         except GatcaruError as error:
-            if stored or not item.video:
+            if kept or not item.video or (old and old.is_labelled):
                 raise
             # The features are kept, so that correcting the time costs no second extraction.
-            outcome, labels, distil = Outcome(item.id, "failed", [str(error)]), Labels(), None
-        if distil and item.video and not labels.captions:
+            outcome, labelling = Outcome(item.id, "failed", [str(error)]), Labelling()
+            labels = labelling.labels
+        if self._captioner and item.video and not labels.captions and outcome.status != "failed":
             from gatcaru.analysis.stills import distil_captions
 
-            captions = distil_captions(item.video, streams, distil, self._config.device)
-            labels = replace(labels, captions=captions)
+            labels = replace(labels, captions=distil_captions(item.video, streams, self._captioner))
         entry = Entry(
             id=item.id,
             aliases=list(item.aliases),
@@ -86,11 +92,25 @@ class VideoPreparer:
             has_scores=labels.has_scores,
             has_captions=bool(labels.captions),
             video=str(item.video) if item.video else None,
-            losses=losses,
+            losses=warnings,
+            from_sheet=labelling.from_sheet,
         )
-        if stored and entry == old:
+        if kept and entry == old:
             return Outcome(item.id, "unchanged"), None
         return outcome, (entry, streams, labels)
+
+    def _stored(self, id: str) -> tuple[Entry | None, Labelling, list[str]]:
+        """What the store holds of a video, and a warning if that is damaged."""
+        if not self._store.file(id).path.exists():
+            return None, Labelling(), []
+        try:
+            entry = self._store.entry(id)
+            return entry, Labelling(self._store.labels(id), entry.from_sheet), []
+        except DamagedError:
+            note = (
+                f"{id}: its stored file was damaged. If a sheet labelled it, pass --labels again."
+            )
+            return None, Labelling(), [note]
 
 
 def _source(item: Item) -> str:
@@ -100,12 +120,6 @@ def _source(item: Item) -> str:
     if item.transcript or item.title:
         parts += [item.transcript and fingerprint(item.transcript), item.title, item.duration_s]
     return digest(*parts)
-
-
-def _keep_distilled(labels: Labels, stored: Labels, same_video: bool) -> Labels:
-    """A model's captions stay until the video changes or people's arrive."""
-    distilled = tuple(caption for caption in stored.captions if caption.model_labelled)
-    return replace(labels, captions=distilled) if same_video and not labels.captions else labels
 
 
 def _identities(item: Item, streams: Streams) -> list[str]:

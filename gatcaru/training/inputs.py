@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.config import Config, ConfigSource, differences, load_config
-from gatcaru.data.examples import Example, examples_of, identities, without
+from gatcaru.data.examples import Example, examples_of, identities, shared_features, without
 from gatcaru.data.store import Store, StorePath
 from gatcaru.errors import GatcaruError
 from gatcaru.nn import HEADS
@@ -21,20 +21,23 @@ def training_config(
     if settings.train.init is None:
         return settings, None
     init = Checkpoint.load(settings.train.init)
-    kept = init.config.model_dump(include={"head", "model", "caan", "words"})
+    kept = init.config.model_dump(
+        include={"head", "model", "caan", "words"}, exclude={"model": {"balance"}}
+    )
     return load_config(config, overrides, base=Config(**kept)), init
 
 
 def open_stores(paths: StorePath | Sequence[StorePath], settings: Config) -> list[Store]:
     """Refuses feature settings that a store was not prepared with, since they would do nothing."""
     stores = [Store(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    asked = settings.features.model_dump(exclude_unset=True)
-    for store in stores:
-        if store.features and (wanted := store.features.model_copy(update=asked)) != store.features:
-            raise GatcaruError(
-                f"{store.path}: was prepared with {differences(store.features, wanted)}. "
-                "Prepare a new store with this config."
-            )
+    asked = settings.features.model_dump(exclude_unset=True, exclude={"revisions"})
+    # An optional stream, such as speech, need only be in one of the stores.
+    features = shared_features(example for store in stores for example in examples_of(store))
+    if features and (changed := differences(features, features.model_copy(update=asked))):
+        path = next(store.path for store in stores if store.features)
+        raise GatcaruError(
+            f"{path}: was prepared with {changed}. Prepare a new store with this config."
+        )
     return stores
 
 

@@ -42,7 +42,7 @@ def test_streams_of_other_steps_meet_on_the_finest(tmp_path):
     ("line", "cause"),
     [
         ('{"id": "b", "vidoe": "b.mp4"}', "Did you mean 'video'"),
-        ('{"id": "b"}', "needs 'video' or 'features'"),
+        ('{"id": "b"}', "needs 'video', 'features' or"),
         ('{"id": "a", "video": "b.mp4"}', "used twice"),
         ('{"id": "b", "video": "b.mp4", "highlights": [[5, 1]]}', "ends before"),
         ("id,video", "JSON"),

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from gatcaru import GatcaruError
 from gatcaru.data.labels import Caption, Highlight, Labels
 from gatcaru.data.names import NameIndex
-from gatcaru.data.sheet import read_sheet
+from gatcaru.data.sheet import SheetLabels, read_sheet
 
 NAMES = NameIndex({"Café 1.mp4": (), "day/-b.MOV": (), "x/c.mp4": (), "y/c.mp4": ()})
 CLEAN = {
-    "Café 1.mp4": Labels(
+    "Café 1.mp4": SheetLabels(
         highlights=(Highlight(75.5, 80, 0.5),), captions=(Caption("a, b", 75.5, 80),)
     ),
-    "day/-b.MOV": Labels(highlights=(Highlight(3, 4, 2),)),
+    "day/-b.MOV": SheetLabels(highlights=(Highlight(3, 4, 2),), captions=()),
 }
 
 
@@ -54,7 +54,12 @@ def test_xlsx_with_real_times(tmp_path):
 
 def test_a_moment_marks_the_second_on_each_side(tmp_path):
     labels = read(tmp_path, "video,time\n-b,5\n")["day/-b.MOV"]
-    assert labels.target(np.arange(0, 10, 2.0)).tolist() == [0, 0, 1, 0]
+    assert Labels(highlights=labels.highlights).target(np.arange(0, 10, 2.0)).tolist() == [
+        0,
+        0,
+        1,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +94,7 @@ def test_what_is_ambiguous_is_refused(text, tmp_path):
 def test_excels_hours_are_explained(tmp_path):
     labels = read(tmp_path, "video,time\n-b,23:15:00\n")["day/-b.MOV"]
     with pytest.raises(GatcaruError, match=r"row 2: 23:15:00 is past the end .* write 0:23:15"):
-        labels.check_times(1800, "b")
+        Labels(highlights=labels.highlights).check_times(1800, "b")
 
 
 @given(st.lists(st.sampled_from(["-b", "1", "2:03", "nan", "1e999", *',,,;"\n\n\t\0 '])))
@@ -98,4 +103,48 @@ def test_any_rows_give_sound_labels_or_a_message(tmp_path_factory, parts):
         for labels in read(
             tmp_path_factory.getbasetemp(), "video,start,end,score\n-b," + "".join(parts)
         ).values():
-            assert np.isfinite(labels.target(np.arange(9.0))).all()
+            assert np.isfinite(Labels(highlights=labels.highlights).target(np.arange(9.0))).all()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_usual_encodings(encoding, tmp_path):
+    text = "video;start;end;caption\r\nm1;3;5;Schöner Schuss\r\nMüller;3;5;Müller köpft ins Tor\r\n"
+    (path := tmp_path / "labels.csv").write_bytes(text.encode(encoding))
+    labels = read_sheet(path, NameIndex({"m1.mp4": (), "Müller.mp4": ()}))
+    assert labels["Müller.mp4"].captions == (Caption("Müller köpft ins Tor", 3, 5),)
+
+
+def test_an_exported_sheet_teaches_its_selection_and_not_its_scores(tmp_path):
+    text = (
+        "video,start_s,end_s,score,selected,caption,speech\n"
+        "x/c.mp4,0,4,0.9,0,,\nx/c.mp4,4,6,0.1,1,'-5 degrees,\n'-b.MOV,0,9,0.7,FALSE,,\n"
+    )
+    assert read(tmp_path, text) == {
+        "x/c.mp4": SheetLabels((Highlight(4, 6),), (Caption("-5 degrees", 4, 6, True),)),
+        "day/-b.MOV": SheetLabels((), None),
+    }
+
+
+def test_a_bare_name_means_no_highlights_and_a_caption_alone_says_nothing(tmp_path):
+    text = "video,start,end,caption\nx/c.mp4,,,\nx/c.mp4,,,A walk\ny/c.mp4,,,A run\n-b\n"
+    highlights = {id: labels.highlights for id, labels in read(tmp_path, text).items()}
+    assert highlights == {"x/c.mp4": (), "y/c.mp4": None, "day/-b.MOV": ()}
+
+
+@pytest.mark.parametrize(
+    ("name", "id"),
+    [
+        ("a", "a.mp4"),
+        ("./a.mp4", "a.mp4"),
+        ("day1/a", "2024/day1/a.mp4"),
+        ("D:\\films\\2024\\DAY1\\a.MP4", "2024/day1/a.mp4"),
+        ("'-x/a.mp4", "-x/a.mp4"),
+        ("day2/b.mp4", None),
+        ("b", "day1/b.mp4"),
+        ("take 7.mov", "seven"),
+    ],
+)
+def test_a_name_may_have_more_or_fewer_folders_but_not_others(name, id):
+    ids = ["a.mp4", "2024/day1/a.mp4", "-x/a.mp4", "day1/b.mp4", "seven"]
+    names = NameIndex(dict.fromkeys(ids, ()), paths={"seven": "/films/take 7.mov"})
+    assert names.find(name) == id
