@@ -24,7 +24,7 @@ _TO_BT709 = {
 _WHITE_NITS, _PEAK_NITS = 203, 1000  # BT.2408's reference white, and the usual master's peak.
 _KNEE = 0.5  # Of white. Darker light is left as it is.
 _GAMMA = 2.4  # BT.1886.
-_LEVEL = 7  # The table has 49 points a side.
+_POINTS = 33  # On each side of the table.
 
 
 def assume_matrix(frame: av.VideoFrame) -> None:
@@ -40,9 +40,9 @@ def needs_table(frame: av.VideoFrame) -> bool:
     return frame.color_trc in _HDR or frame.color_primaries in _TO_BT709
 
 
-def colour_table(transfer: int, primaries: int) -> av.VideoFrame:
-    """A Hald table, for FFmpeg's `haldclut`, from RGB of this kind to standard BT.709 RGB."""
-    axis = np.linspace(0, 1, _LEVEL**2, dtype=np.float32)
+def colour_table(transfer: int, primaries: int) -> str:
+    """The text of a `.cube` table from RGB of this kind to standard BT.709 RGB."""
+    axis = np.linspace(0, 1, _POINTS, dtype=np.float32)
     signal = np.stack(np.meshgrid(axis, axis, axis, indexing="ij")[::-1]).reshape(3, -1)
     if primaries == ColorPrimaries.UNSPECIFIED:
         primaries = ColorPrimaries.BT2020
@@ -52,8 +52,8 @@ def colour_table(transfer: int, primaries: int) -> av.VideoFrame:
     light = grey + (light - grey) * grey / np.maximum(grey - least, 1e-12)
     if transfer in _HDR:
         light *= _compress(brightest := light.max(0)) / np.maximum(brightest, 1e-12)
-    pixels = (light.clip(0, 1) ** (1 / _GAMMA) * 65535).round().astype(np.uint16)
-    return av.VideoFrame.from_ndarray(pixels.T.reshape(_LEVEL**3, -1, 3).copy(), "rgb48le")
+    values = (light.clip(0, 1) ** (1 / _GAMMA)).T.ravel().tolist()
+    return f"LUT_3D_SIZE {_POINTS}\n" + ("{:.4f} {:.4f} {:.4f}\n" * _POINTS**3).format(*values)
 
 
 def _light(signal: np.ndarray, transfer: int) -> np.ndarray:

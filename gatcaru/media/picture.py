@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from gatcaru.media.colour import BT709, needs_table
-from gatcaru.media.graph import COLOUR_TABLE, Filter, FilterChain
+from gatcaru.media.graph import COLOUR_TABLE, Filter, filter_graph
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Source
 from gatcaru.media.tags import orientation
@@ -42,7 +43,7 @@ class FrameConverter:
         self.source, self.size, self.pixels = source, size, pixels
         self.pad, self.matrix = pad, matrix
         self._kind: tuple[object, ...] = ()
-        self._chain: FilterChain | None = None
+        self._graph: Graph | None = None
         self._turn: tuple[bool, bool, bool] | None = None
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
@@ -53,9 +54,10 @@ class FrameConverter:
         if plain and layout == (*self.size, self.pixels, self.matrix):
             return frame  # Most videos, on their way into the cut.
         kind = (*layout, *special, frame.color_trc, frame.color_primaries)
-        if not self._chain or kind != self._kind:
-            self._chain, self._kind = FilterChain(frame, self._filters(frame, *self._turn)), kind
-        return self._chain(frame)
+        if not self._graph or kind != self._kind:
+            self._graph, self._kind = filter_graph(frame, self._filters(frame, *self._turn)), kind
+        self._graph.vpush(frame)
+        return self._graph.vpull()
 
     def _filters(
         self, frame: av.VideoFrame, swap: bool, mirror: bool, flip: bool

@@ -124,9 +124,9 @@ class _Reader:
             if packet.pts is not None and packet.time_base:
                 tick_s = float(packet.time_base)
                 start_s = packet.pts * tick_s - self.source.origin_s
-                if contiguous and packet.pos:
-                    if read_to and packet.pos > read_to + 1024 and start_s > self.end_s + 0.1:
-                        self.holes.append((self.end_s, start_s))
+                unread = contiguous and read_to and (packet.pos or 0) > read_to + 1024
+                if unread and start_s > self.end_s + 0.1:
+                    self.holes.append((self.end_s, start_s))
                 if steady and packet.stream_index == self.source.video_index and packet.dts:
                     before_s, decoded_s = decoded_s, packet.dts * tick_s - self.source.origin_s
                     if decoded_s - before_s > max(0.25, 3 * self.source.frame_s):
