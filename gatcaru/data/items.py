@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from gatcaru.data.folders import RECEIPT as RECEIPT
 from gatcaru.data.folders import find_videos
 from gatcaru.data.labels import Labels
 from gatcaru.data.sheet import SheetLabels

@@ -68,7 +68,7 @@ class _Row(Section):
     id: Name
     video: Name | None = None
     transcript: Name | None = None
-    title: Name | None = None
+    title: Annotated[str, Field(max_length=1000)] | None = None
     duration_s: Annotated[Seconds, Field(gt=0, le=86400)] | None = None
     features: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], _Array] = {}  # noqa: RUF012
     split: SplitName | None = None
@@ -123,7 +123,7 @@ def read_manifest(path: Path) -> list[Item]:
             dataset=row.dataset,
             aliases=row.aliases,
             transcript=folder / row.transcript if row.transcript else None,
-            title=row.title,
+            title=" ".join((row.title or "").split()) or None,
             duration_s=row.duration_s,
         )
     if not items:
@@ -170,7 +170,8 @@ def _remedy(error: ValidationError) -> str:
     if not unknown:
         return "A manifest has one JSON object on each line."
     known = [name for part in (_Row, _Array, _Caption, _Benchmark) for name in part.model_fields]
-    return f"Did you mean {difflib.get_close_matches(str(unknown[0]).lower(), known, 1, 0)[0]!r}?"
+    nearest = difflib.get_close_matches(str(unknown[0]).lower(), known, 1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else "Remove it."
 
 
 def _load(path: Path, dimensions: tuple[int, ...]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from gatcaru.data.rows import Row
 from gatcaru.times import Span, parse_seconds
 
 _BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_GROUPED = re.compile(
+    r"\d{1,3}((?P<comma>,)\d{3}\.\d+|(?P<point>\.)\d{3},\d+|(?P<space>[ '])\d{3}([.,]\d+)?)"
+)
 _YES, _NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n", "")
 
 
@@ -19,6 +23,8 @@ class Mark:
 
     video: str
     origin: str
+    times: list[str]
+    """As they are written."""
     span: Span | None
     """With every time as it is stored, which for Excel's `1:15` is an hour and a quarter."""
     span_in_minutes: Span | None
@@ -39,7 +45,7 @@ def read_mark(row: Row, columns: Mapping[str, int], names: NameIndex) -> Mark:
             raise ValueError(row.faults[index])
     cells = {name: row.cells[index] for name, index in columns.items() if index < len(row.cells)}
     video = _video(cells.get("video", ""), names)
-    filled = {name: text for name, text in cells.items() if text.lower() not in _BLANK}
+    filled = {name: _plain(text) for name, text in cells.items() if text.lower() not in _BLANK}
     if "end" in filled and "start" not in filled:
         raise ValueError("there is an end but no start")
     span = in_minutes = None
@@ -53,9 +59,11 @@ def read_mark(row: Row, columns: Mapping[str, int], names: NameIndex) -> Mark:
     selected = _selected(cells.get("selected", "")) if "selected" in columns else None
     # An apostrophe keeps a spreadsheet from running a text that starts like a formula.
     caption = re.sub(r"^'(?= ?[=+\-@])", "", cells.get("caption", ""))
+    caption = re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]", "", caption)
     return Mark(
         video=video,
         origin=row.origin,
+        times=[filled[name] for name in ("start", "end", "time") if name in filled],
         span=span,
         span_in_minutes=in_minutes,
         # The scores in an exported sheet are the model's own, and would teach it nothing.
@@ -64,6 +72,14 @@ def read_mark(row: Row, columns: Mapping[str, int], names: NameIndex) -> Mark:
         timed="start" in columns or "time" in columns,
         selected=selected,
     )
+
+
+def _plain(text: str) -> str:
+    """A number in ASCII digits, and without marks between its thousands where those are certain."""
+    text = unicodedata.normalize("NFKC", text)
+    if match := _GROUPED.fullmatch(text):
+        return text.replace(match["comma"] or match["point"] or match["space"], "")
+    return text
 
 
 def _video(name: str, names: NameIndex) -> str:

@@ -1,6 +1,7 @@
 """A spreadsheet of ranges or moments, as labels."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,8 +39,8 @@ def read_sheet(
 ) -> dict[str, SheetLabels]:
     """Labels of the videos that the sheet lists, by id. An error names the row.
 
-    `duration_of` gives a video's length in seconds, if it is known. It is asked only where Excel
-    has stored times that could be hours and minutes, or minutes and seconds.
+    `duration_of` gives a video's length in seconds, if it is known. It is asked only about a time
+    that can be read in two ways.
     """
     tabs = read_tabs(path, is_header)
     if not any(tabs.values()):
@@ -49,7 +50,9 @@ def read_sheet(
     marks = [mark for rows in tabs.values() for mark in _marks(rows, names)]
     if not marks:
         raise GatcaruError(f"{path}: has no rows below its header. Add a row for each highlight.")
-    if _means_minutes(marks, cache(duration_of)):
+    duration_of = cache(duration_of)
+    _check_commas(marks, duration_of)
+    if _means_minutes(marks, duration_of):
         marks = [replace(mark, span=mark.span_in_minutes) for mark in marks]
     if any(mark.selected is not None for mark in marks):
         logger.info("%s: the selected rows are the highlights, and any scores are ignored.", path)
@@ -80,6 +83,19 @@ def _marks(rows: Sequence[Row], names: NameIndex) -> Iterator[Mark]:
                 yield read_mark(row, columns, names)
         except ValueError as error:
             raise GatcaruError(f"{row.origin}: {error}. Correct the row.") from None
+
+
+def _check_commas(marks: Sequence[Mark], duration_of: Callable[[str], float | None]) -> None:
+    """Refuse a time like `1,075` if the video is that long and no other comma is a decimal one."""
+    with_comma = [(mark, time) for mark in marks for time in mark.times if "," in time]
+    if not all(re.fullmatch(r"[1-9]\d?,\d{3}", time) for _, time in with_comma):
+        return
+    wholes = [(mark, int(time.replace(",", ""))) for mark, time in with_comma]
+    if wholes and all(time_s <= (duration_of(mark.video) or 0) for mark, time_s in wholes):
+        (mark, time), time_s = with_comma[0], wholes[0][1]
+        raise GatcaruError(
+            f"{mark.origin}: {time} could be {time_s} or {time_s / 1000} seconds. Write which."
+        )
 
 
 def _means_minutes(marks: Sequence[Mark], duration_of: Callable[[str], float | None]) -> bool:

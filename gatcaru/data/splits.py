@@ -77,8 +77,10 @@ def read_folds(path: Path, names: NameIndex) -> tuple[list[Fold], int]:
     Videos that the store lacks are left out.
     """
     try:
-        # JSON is YAML, but for the tabs that may indent it.
-        listed = yaml.safe_load(read_text(path).expandtabs(2))
+        # JSON is YAML, but for the tabs that may indent it. This loader leaves 007 a name.
+        listed = yaml.load(read_text(path).expandtabs(2), yaml.BaseLoader)
+        if not listed:
+            raise ValueError("it is empty")
         keys = [
             [list(map(str, fold[key])) for key in ("train_keys", "test_keys")] for fold in listed
         ]

@@ -17,6 +17,7 @@ from gatcaru.errors import DamagedError, GatcaruError, SetupError, failure
 from gatcaru.files import digest, fingerprint, stamp
 from gatcaru.preparation.labels import Labelling, merge_labels
 from gatcaru.preparation.streams import StreamMaker
+from gatcaru.speech.sidecars import SidecarFinder
 from gatcaru.streams import Streams
 
 Status = Literal["extracted", "relabelled", "unchanged", "failed"]
@@ -36,7 +37,7 @@ class VideoPreparer:
 
     def __init__(self, path: Path, config: Config, distil: str | Captioner | None) -> None:
         self._store, self._streams = Store(path), StreamMaker(config)
-        self._captioner = None
+        self._sidecars, self._captioner = SidecarFinder(), None
         if distil:
             self._captioner = PretrainedCaptioner(check_captioner(distil), config.device)
 
@@ -54,7 +55,11 @@ class VideoPreparer:
 
     def _update(self, item: Item) -> tuple[Outcome, tuple[Entry, Streams, Labels] | None]:
         """The outcome, and what is to be stored if anything has changed."""
-        source, features = _source(item), self._streams.features_of(item)
+        features = self._streams.features_of(item)
+        subtitles = []
+        if item.video and not item.transcript and features and features.speech != "none":
+            subtitles = [file.path for file in self._sidecars.find(item.video)]
+        source = _source(item, subtitles)
         old, stored, notes = self._stored(item.id)
         same_video = bool(old and item.video and old.identities[0] == fingerprint(item.video))
         labelling = merge_labels(item, stored, same_video or bool(old and old.source == source))
@@ -113,12 +118,15 @@ class VideoPreparer:
             return None, Labelling(), [note]
 
 
-def _source(item: Item) -> str:
+def _source(item: Item, subtitles: list[Path]) -> str:
     """Changes with anything that the streams are made from."""
     files = [*filter(None, [item.video]), *item.feature_files]
     parts: list[object] = [[stamp(file) for file in files], item.feature_key]
     if item.transcript or item.title:
         parts += [item.transcript and fingerprint(item.transcript), item.title, item.duration_s]
+    for path in subtitles:
+        with suppress(GatcaruError):  # A file that the user never named cannot fail the video.
+            parts.append([path.name, fingerprint(path)])
     return digest(*parts)
 
 

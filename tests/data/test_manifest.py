@@ -45,6 +45,7 @@ def test_streams_of_other_steps_meet_on_the_finest(tmp_path):
         ('{"id": "b"}', "needs 'video', 'features' or"),
         ('{"id": "a", "video": "b.mp4"}', "used twice"),
         ('{"id": "b", "video": "b.mp4", "highlights": [[5, 1]]}', "ends before"),
+        ('{"id": "b", "video": "b.mp4", "measure": "chosen_share"}', "needs 'highlights'"),
         ("id,video", "JSON"),
     ],
 )
@@ -140,7 +141,7 @@ def test_an_eccv16_file_round_trips(tmp_path):
 
 def test_any_store_exports_every_dataset_that_other_tools_read(store, tmp_path):
     with h5py.File(gatcaru.export_store(store, tmp_path / "out.h5")) as file:
-        group = file["video_1"]
+        group, id = file["video_1"], file["video_1/video_name"][()].decode()
         steps, frames = group["n_steps"][()], group["n_frames"][()]
         assert len(file) == 20 and group["features"].shape == (steps, 64)
         assert (
@@ -149,6 +150,10 @@ def test_any_store_exports_every_dataset_that_other_tools_read(store, tmp_path):
         assert (
             group["user_summary"].shape == (3, frames) and sum(group["n_frame_per_seg"]) == frames
         )
+        # DSNet takes every 15th frame of a summary, and needs one for each row of the features.
+        assert group["picks"][()].tolist() == list(range(0, frames, 15))
+        look = Store(store).streams(id).arrays["look"]
+        np.testing.assert_allclose(group["features"][:, :32], look.repeat(4, 0), rtol=1e-6)
 
 
 def test_both_split_formats(tmp_path):
@@ -159,6 +164,8 @@ def test_both_split_formats(tmp_path):
     ):
         path.write_text(text)
         assert read_folds(path, names) == ([Fold(["a"], ["video_2"])], 3)
+    path.write_text("- {train_keys: [007], test_keys: [1_000]}")
+    assert read_folds(path, NameIndex({"007": [], "1_000": []}))[0] == [Fold(["007"], ["1_000"])]
     path.write_text('[{"train_keys": ["a"], "test_keys": ["video_1"]}]')
     with pytest.raises(GatcaruError, match="both trains and tests"):
         read_folds(path, names)

@@ -148,3 +148,19 @@ def test_a_name_may_have_more_or_fewer_folders_but_not_others(name, id):
     ids = ["a.mp4", "2024/day1/a.mp4", "-x/a.mp4", "day1/b.mp4", "seven"]
     names = NameIndex(dict.fromkeys(ids, ()), paths={"seven": "/films/take 7.mov"})
     assert names.find(name) == id
+
+
+@pytest.mark.parametrize("time", ["1,075.5", "1.075,5", "1\u202f075,5", "1'075.5", "１０７５．５"])
+def test_thousands_and_wide_digits(time, tmp_path):
+    labels = read(tmp_path, f"video;time\n-b;{time}\n")["day/-b.MOV"]
+    assert labels.highlights == (Highlight(1075.5, 1075.5),)
+
+
+def test_a_comma_that_could_mark_thousands_is_not_guessed(tmp_path):
+    def first_time(rows, duration_s):
+        (path := tmp_path / "labels.csv").write_text(f"video;time\n{rows}")
+        return read_sheet(path, NAMES, lambda id: duration_s)["day/-b.MOV"].highlights[0].start_s
+
+    assert first_time("-b;1,075", 60) == first_time("-b;1,075\n-b;3,5", 2000) == 1.075
+    with pytest.raises(GatcaruError, match=r"row 2: 1,075 could be 1075 or 1\.075 seconds"):
+        first_time("-b;1,075\n-b;950", 2000)

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -64,3 +65,53 @@ def test_it_resumes_after_the_last_finished_fold(store, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         gatcaru.crossval(store, overrides=LINEAR)
     assert gatcaru.crossval(store, overrides=LINEAR) == expected and len(calls) == 6
+
+
+def test_each_fold_keeps_its_model_and_its_predictions(store, tmp_path):
+    report = gatcaru.crossval(store, overrides=LINEAR, output=tmp_path)
+    kept = [
+        json.loads((tmp_path / fold / "predictions.json").read_text())
+        for fold in report.details["folds"]
+    ]
+    assert sorted(id for fold in kept for id in fold) == gatcaru.Store(store).ids
+    again = gatcaru.predict(store, model=tmp_path / "seed-0-fold-2")
+    for id, video in kept[1].items():
+        assert video["scores"] == pytest.approx(again[id])
+
+
+@pytest.mark.parametrize("change", ["values", "step"])
+def test_changed_features_give_no_stale_result(change, tmp_path, monkeypatch):
+    """A row with a video is known by that file, whatever its imported features. So are these."""
+    monkeypatch.setattr("gatcaru.preparation.video._identities", lambda item, streams: [item.id])
+    rows, cv, run = list(made.rows(10, sound=False)), tmp_path / "cv", tmp_path / "run"
+
+    def prepare():
+        return gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "s")
+
+    before = gatcaru.crossval(prepare(), overrides=LINEAR, output=cv)
+    gatcaru.train(tmp_path / "s", run, overrides=LINEAR)
+    for path in (tmp_path / "m-arrays").iterdir():
+        os.utime(path, (1, 1))
+    assert gatcaru.train(prepare(), run, overrides=LINEAR) == run  # Only touched.
+
+    for look in (row["features"]["look"] for row in rows):
+        look |= {"path": look["path"][::-1]} if change == "values" else {"step_s": 1.92}
+    after = gatcaru.crossval(prepare(), overrides=LINEAR, output=cv)
+    assert after == gatcaru.crossval(tmp_path / "s", overrides=LINEAR)
+    assert after["kendall_tau"] < before["kendall_tau"]
+    with pytest.raises(gatcaru.GatcaruError, match="other settings or data"):
+        gatcaru.train(tmp_path / "s", run, overrides=LINEAR)
+
+
+def test_compare_says_to_resume_an_unfinished_run(store, tmp_path):
+    def stop(stage, done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    finished = gatcaru.crossval(store, overrides=LINEAR, output=tmp_path)
+    with pytest.raises(KeyboardInterrupt):  # The earlier report must not answer for this run.
+        gatcaru.crossval(
+            store, overrides=[*LINEAR, "model.ridge=1"], output=tmp_path, progress=stop
+        )
+    with pytest.raises(gatcaru.GatcaruError, match=r"unfinished.*resume"):
+        gatcaru.compare(tmp_path, finished)
