@@ -1,4 +1,4 @@
-"""Whisper's weights in CTranslate2's format, converted once and kept in the cache.
+"""Whisper's weights for CTranslate2 and ONNX Runtime, converted once and kept in the cache.
 
 The download and the conversion run in a child process, which is this module. That process can be
 stopped at any time, and the memory of transformers and of the full-size weights is freed with it.
@@ -22,7 +22,8 @@ from gatcaru.files import PARTIAL_SUFFIX, cache_folder, digest, stamp, sweep, wr
 from gatcaru.hub import REVISIONS, fetch, loading
 from gatcaru.progress import Progress
 
-MEL_FILTERS = "mel_filters.npy"
+MEL_FILTERS, ENCODER = "mel_filters.npy", "encoder.onnx"
+_FORMAT = 2
 _SIZES = "sizes.json"
 _ERROR = "error.json"
 _DOWNLOAD_FAILED = 3
@@ -41,7 +42,7 @@ def converted(name: str, progress: Progress) -> Iterator[Path]:
 
     If the cache cannot be written, the folder is a temporary one, which lasts as long as the block.
     """
-    folder = cache_folder().absolute() / "models" / f"whisper-int8-{model_key(name)}"
+    folder = cache_folder().absolute() / "models" / f"whisper-{_FORMAT}-{model_key(name)}"
     if _is_whole(folder):
         yield folder
         return
@@ -95,6 +96,8 @@ def _convert(name: str, folder: Path) -> None:
     import transformers
     from ctranslate2.converters import TransformersConverter
 
+    from gatcaru.speech.encoder_graph import save_encoder
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     with loading(name, "a Whisper model"):
@@ -102,6 +105,11 @@ def _convert(name: str, folder: Path) -> None:
             raise ValueError(f"its type is {kind}")
         filters = transformers.WhisperFeatureExtractor.from_pretrained(weights).mel_filters
         TransformersConverter(weights).convert(str(folder), quantization="int8")
+        encoder = transformers.WhisperModel.from_pretrained(weights, dtype="auto").encoder
+    arrays = {key: value.float().numpy() for key, value in encoder.state_dict().items()}
+    save_encoder(
+        arrays, len(encoder.layers), encoder.config.encoder_attention_heads, folder / ENCODER
+    )
     np.save(folder / MEL_FILTERS, filters.astype(np.float32))
     sizes = {path.name: path.stat().st_size for path in folder.iterdir()}
     (folder / _SIZES).write_text(json.dumps(sizes))

@@ -47,9 +47,13 @@ def is_telemetry(cues: Sequence[Cue]) -> bool:
     if not readings or len(readings) < 0.8 * len(cues):
         return False
     tokens = " ".join(readings).split()
-    numeric = sum(bool(_NUMBER.search(token)) for token in tokens) / len(tokens)
+    plain = sum(
+        bool(regex.fullmatch(r"\p{L}{2,}", token)) and not token.isupper() for token in tokens
+    )
     wordings = {regex.sub(r"\P{L}", "", text) for text in readings}
-    return len(wordings) <= len(readings) / 3 or (numeric >= 0.4 and len(tokens) > len(readings))
+    return len(wordings) <= len(readings) / 3 or (
+        plain < 0.2 * len(tokens) and all(map(str.isascii, wordings))
+    )
 
 
 def _is_said(line: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gatcaru.errors import DownloadError
 from gatcaru.files import digest
-from gatcaru.media.sound import SAMPLE_RATE, sound_in
+from gatcaru.media.sound import SAMPLE_RATE, sound_in, whole_sound
 from gatcaru.media.source import Source, probe
 from gatcaru.progress import Progress, silent
 from gatcaru.speech.conversion import converted, model_key
@@ -138,7 +138,7 @@ class Listener:
             return Voice(np.zeros(0, np.float32), np.zeros(0, np.float32))
         self._detector.reset()
         done_s = 0.0
-        for block in sound_in(source, (0, source.stated_s or 600)):
+        for block in whole_sound(source):
             progress("Listening", done_s, source.stated_s)
             self._detector.feed(block[0])
             done_s += block.shape[1] / SAMPLE_RATE

@@ -1,7 +1,8 @@
-"""Words' times: from Whisper's tokens, and corrected by where the voice detector hears speech."""
+"""Whisper's tokens as timed words, corrected at the windows' edges and at the voice's pauses."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import regex
 from tokenizers.decoders import ByteLevel
@@ -10,7 +11,7 @@ from gatcaru.text.sentences import UNSPACED
 from gatcaru.times import Cue, Span
 
 _NEW_WORD = regex.compile(rf"\s|(?!\p{{M}}){UNSPACED}")
-_SHORTEST_S = 0.04
+_SHORTEST_S, _LONGEST_BREATH_S = 0.04, 2.0
 
 
 def join_tokens(tokens: Sequence[str], edges_s: Sequence[float]) -> Iterator[Cue]:
@@ -31,6 +32,21 @@ def join_tokens(tokens: Sequence[str], edges_s: Sequence[float]) -> Iterator[Cue
         text, first = text + piece, stop
     if text.strip():
         yield Cue(start_s, end_s, text)
+
+
+def join_windows(windows: Sequence[Sequence[Cue]]) -> list[Cue]:
+    """The windows' words, without the stop or the capital that Whisper puts at a window's edge."""
+    small = {word.text.rstrip(".,?!") for words in windows for word in words if word.text.islower()}
+    joined: list[Cue] = []
+    for first, *rest in filter(None, windows):
+        last = joined[-1] if joined else Cue(0, 0, "")
+        if first.start_s - last.end_s < _LONGEST_BREATH_S:
+            if regex.fullmatch(r" \p{L}{3,}\.", last.text) and first.text.islower():
+                joined[-1] = replace(last, text=last.text[:-1])
+            elif last.text.endswith(",") and first.text.lower().rstrip(".,?!") in small:
+                first = replace(first, text=first.text.lower())
+        joined += [first, *rest]
+    return joined
 
 
 def fit_to_phrases(words: Sequence[Cue], phrases: Sequence[Span]) -> list[Cue]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gatcaru.progress import Progress
 from gatcaru.speech.conversion import converted
-from gatcaru.speech.timing import fit_to_phrases
+from gatcaru.speech.timing import fit_to_phrases, join_windows
 from gatcaru.speech.voice import Voice
 from gatcaru.speech.whisper import Heard, Whisper
 from gatcaru.speech.windows import Window, pack_windows
@@ -58,10 +58,7 @@ class Transcriber:
         finally:
             pool.shutdown(cancel_futures=True)
         progress("Transcribing", len(windows), len(windows))
-        words = [
-            w for window, own in zip(windows, heard, strict=True) for w in window.place(own.words)
-        ]
+        words = join_windows([w.place(own.words) for w, own in zip(windows, heard, strict=True)])
         languages = Counter(own.language for own in heard for _ in own.words)
-        return fit_to_phrases(words, voice.phrases()), max(
-            languages, key=languages.__getitem__, default=language
-        )
+        main = languages.most_common(1)[0][0] if languages else language
+        return fit_to_phrases(words, voice.phrases()), main

@@ -1,9 +1,8 @@
-"""Whisper, run by CTranslate2: windows of sound to timed words."""
+"""A Whisper model on a device: windows of sound to their language and timed words."""
 
 import json
 import logging
 import os
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,20 +10,18 @@ from pathlib import Path
 
 import ctranslate2
 import numpy as np
+import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gatcaru.errors import SetupError
-from gatcaru.speech.conversion import MEL_FILTERS
-from gatcaru.speech.timing import join_tokens
+from gatcaru.media.sound import SAMPLE_RATE
+from gatcaru.speech.conversion import ENCODER, MEL_FILTERS
+from gatcaru.speech.decoding import Decoder
 from gatcaru.times import Cue
 
 logger = logging.getLogger(__name__)
 
 _FFT, _HOP, _FRAMES = 400, 160, 3000
-_POSITION_S = 0.02  # The encoder has one output for every two frames.
-_START, _NO_TIMES = "<|startoftranscript|>", "<|notimestamps|>"
 _SURE_LANGUAGE = 0.8
-_LOOP_RATIO = 3.0  # Text that compresses this well is the model repeating itself.
 _MOST_WORKERS = 4
 
 
@@ -51,32 +48,37 @@ class Whisper:
 
     def __init__(self, folder: Path, device: str) -> None:
         self._filters = np.load(folder / MEL_FILTERS)
-        tokens = json.loads((folder / "vocabulary.json").read_bytes())
-        self._ids = {token: index for index, token in enumerate(tokens)}
+        self._vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
         self.workers = 1
+        self._cpu_encoder: onnxruntime.InferenceSession | None = None
         if not self._load_on_gpu(folder, device):
             # Workers of one thread each sleep when idle, and they scale better than OpenMP does.
             cores = _cores()
             self.workers = min(cores, _MOST_WORKERS)
             self._model = ctranslate2.models.Whisper(
-                str(folder),
-                compute_type="int8",
-                inter_threads=self.workers,
-                intra_threads=min(cores // self.workers, 4),
+                str(folder), compute_type="int8", inter_threads=self.workers, intra_threads=1
             )
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = min(cores, 8)
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            self._cpu_encoder = onnxruntime.InferenceSession(
+                str(folder / ENCODER), options, ["CPUExecutionProvider"]
+            )
+        self._decoder = Decoder(self._model, self._vocabulary)
 
     def languages(self, sounds: Sequence[np.ndarray]) -> list[str]:
         """The language of each window."""
-        return self._languages(self._encode(sounds))
+        return self._languages(self.encode(sounds))
 
     def transcribe(self, sounds: Sequence[np.ndarray], language: str | None) -> list[Heard]:
         """The words in each window of 16 kHz samples. Without `language`, it is detected."""
-        encoded = self._encode(sounds)
+        encoded = self.encode(sounds)
         languages = [language] * len(sounds) if language else self._languages(encoded)
         heard = {}
         for code in dict.fromkeys(languages):
             rows = [row for row, own in enumerate(languages) if own == code]
-            found = self._words(encoded[rows], [len(sounds[row]) // _HOP for row in rows], code)
+            lengths_s = [len(sounds[row]) / SAMPLE_RATE for row in rows]
+            found = self._decoder.words(encoded[rows], lengths_s, code)
             heard |= {row: Heard(words, code) for row, words in zip(rows, found, strict=True)}
         return [heard[row] for row in range(len(sounds))]
 
@@ -88,18 +90,24 @@ class Whisper:
             self._model = ctranslate2.models.Whisper(
                 str(folder), "cuda", device_index=int(index or 0), compute_type="auto"
             )
-            self.transcribe([np.zeros(100 * _HOP, np.float32)], None)  # CUDA's libraries load late.
+            # CUDA's libraries are loaded, or found missing, only when they are used.
+            encoded = self.encode([np.zeros(SAMPLE_RATE, np.float32)])
+            Decoder(self._model, self._vocabulary).words(encoded, [1.0], "en")
         except (RuntimeError, ValueError) as error:
             logger.warning("Whisper cannot use the GPU (%s), so it runs on the CPU.", error)
             return False
         return True
 
-    def _encode(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
+    def encode(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
         """(windows, 1500, width). One by one, since a batch is no faster and takes more memory."""
         outputs = []
         for samples in sounds:
-            output = self._model.encode(_view(log_mel(samples, self._filters)[None]), to_cpu=True)
-            outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
+            mel = log_mel(samples, self._filters)[None]
+            if self._cpu_encoder:
+                outputs += self._cpu_encoder.run(None, {"mel": mel})
+            else:
+                output = self._model.encode(_view(mel), to_cpu=True)
+                outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
         return np.concatenate(outputs)
 
     def _languages(self, encoded: np.ndarray) -> list[str]:
@@ -114,49 +122,9 @@ class Whisper:
         tokens = [token if chance >= _SURE_LANGUAGE else usual for (token, chance), *_ in guesses]
         return [token.strip("<|>") for token in tokens]
 
-    def _start(self, language: str) -> list[int]:
-        if not self._model.is_multilingual and language == "en":
-            return [self._ids[_START]]
-        if not self._model.is_multilingual or f"<|{language}|>" not in self._ids:
-            raise SetupError(f"This Whisper does not know {language!r}. Name another speech model.")
-        return [self._ids[token] for token in (_START, f"<|{language}|>", "<|transcribe|>")]
-
-    def _words(self, encoded: np.ndarray, frames: list[int], language: str) -> list[list[Cue]]:
-        start = self._start(language)
-        results = self._model.generate(
-            _view(encoded), [[*start, self._ids[_NO_TIMES]]] * len(encoded), beam_size=1
-        )
-        texts = [self._text_tokens(result.sequences[0]) for result in results]
-        return [
-            _without_loop(self._align(encoded[row : row + 1], start, tokens, frames[row]))
-            for row, tokens in enumerate(texts)
-        ]
-
-    def _text_tokens(self, tokens: list[str]) -> list[str]:
-        return [token for token in tokens if self._ids[token] < self._ids["<|endoftext|>"]]
-
-    def _align(
-        self, encoded: np.ndarray, start: list[int], tokens: list[str], frames: int
-    ) -> list[Cue]:
-        if not tokens:
-            return []
-        ids = [self._ids[token] for token in tokens]
-        (result,) = self._model.align(_view(encoded), start, [ids], frames)
-        indexes, positions = np.array(result.alignments).T
-        firsts = np.searchsorted(indexes, np.arange(len(tokens) + 1)).clip(max=len(indexes) - 1)
-        return list(join_tokens(tokens, (positions[firsts] * _POSITION_S).tolist()))
-
 
 def _view(array: np.ndarray) -> ctranslate2.StorageView:
     return ctranslate2.StorageView.from_array(array)
-
-
-def _without_loop(words: list[Cue]) -> list[Cue]:
-    while (text := "".join(word.text for word in words).encode()) and (
-        len(text) > _LOOP_RATIO * len(zlib.compress(text))
-    ):
-        words.pop()
-    return words
 
 
 def _cores() -> int:

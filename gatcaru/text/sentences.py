@@ -57,7 +57,9 @@ def timed_words(lines: Iterable[Cue]) -> Iterator[Cue]:
     before = ""
     for line, after in pairwise([*lines, Cue(-1, -1, "")]):
         # A millisecond between two lines tells `sentences` where one ended.
-        end_s = line.end_s - 0.001 if line.end_s == after.start_s else line.end_s
+        end_s = (
+            line.end_s - 0.001 if line.start_s + 0.001 < line.end_s == after.start_s else line.end_s
+        )
         space = "" if regex.search(r"[\u3001-\u301f\uff01-\uff1f]$", before) else " "
         yield from split_line(Cue(line.start_s, end_s, space + (before := line.text.strip())))
 
@@ -84,7 +86,7 @@ def sentences(words: Sequence[Cue]) -> list[Cue]:
         ['Ask Dr. Lee.', 'Go.']
     """
     found = [
-        Cue(min(word.start_s for word in own), max(word.end_s for word in own), spoken(own))
+        Cue(own[0].start_s, max(word.end_s for word in own), spoken(own))
         for own in sentence_words(words)
     ]
     return sorted((line for line in found if line.text), key=lambda line: line.start_s)
@@ -108,7 +110,7 @@ def break_strength(last: Cue, following: Cue) -> float:
     gap_s = following.start_s - last.end_s
     strength = min(gap_s, 2.0) + 0.2 if gap_s > 0 else 0.0
     if _COMMA.search(last.text) or _STOP.search(last.text):
-        strength += -1.0 if _TITLE.fullmatch(last.text.strip()) else 0.4
+        strength += -1.0 if _TITLE.fullmatch(last.text.strip()) else 0.6
     elif _bare(last) in _LEADS_ON:
         strength -= 1.5
     if regex.search(rf"{UNSPACED}$", last.text) and following.text.startswith(" "):
