@@ -14,7 +14,7 @@ from av.stream import Disposition
 
 from gatcaru.errors import GatcaruError
 from gatcaru.files import read_text
-from gatcaru.media.seek import packets_of
+from gatcaru.media.packets import packets_of
 from gatcaru.media.source import Source, only_formats, open_container
 from gatcaru.times import Cue
 
@@ -111,9 +111,3 @@ def _lines(event: bytes) -> list[str]:
         for line in re.split(r"\\[Nn]|\n", text)
     )
     return [" ".join(line.split()) for line in lines if line.strip()]
-
-
-def __getattr__(name: str) -> object:  # Until the callers have moved to Listener.
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(__import__("gatcaru.media.old_subtitles", fromlist=[name]), name)

@@ -17,7 +17,7 @@ from gatcaru.times import Cue, Span
 Read = Callable[[Span], np.ndarray]
 """Gives a span's mono samples at 16 kHz. Several threads call it at once."""
 
-_BATCH = 5
+_BATCH = 4
 
 
 class Transcriber:

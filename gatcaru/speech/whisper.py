@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 _FFT, _HOP, _FRAMES = 400, 160, 3000
 _SURE_LANGUAGE = 0.8
-_MOST_WORKERS = 4
+_MOST_WORKERS = 2  # Each takes about 300 MB. The encoder uses further cores.
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,12 @@ def log_mel(samples: np.ndarray, filters: np.ndarray) -> np.ndarray:
     """Whisper's input (bands, 3000) for up to 30 s at 16 kHz. `filters` is (201, bands)."""
     padded = np.pad(np.pad(samples, (0, _FRAMES * _HOP - len(samples))), _FFT // 2, "reflect")
     frames = sliding_window_view(padded, _FFT)[::_HOP][:_FRAMES]
-    power = np.abs(np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))) ** 2
-    # Without BLAS, whose idle threads would spin.
-    bands = np.log10(np.maximum(np.einsum("tf,fb->tb", power, filters).T, 1e-10))
-    return np.ascontiguousarray((np.maximum(bands, bands.max() - 8) + 4) / 4)
+    spectra = np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))
+    power = np.ascontiguousarray(np.abs(spectra).T) ** 2
+    # The filters are narrow, and a matrix product would leave BLAS's threads spinning.
+    bands = np.array([(power[own > 0] * own[own > 0, None]).sum(0) for own in filters.T])
+    bands = np.log10(np.maximum(bands, 1e-10))
+    return (np.maximum(bands, bands.max() - 8) + 4) / 4
 
 
 class Whisper:
@@ -114,7 +116,8 @@ class Whisper:
         """An accent or noise misleads Whisper, so a doubtful window follows the others."""
         if not self._model.is_multilingual:
             return ["en"] * len(encoded)
-        guesses = self._model.detect_language(_view(encoded))
+        # A quarter of the positions tells the language as well as all of them do.
+        guesses = self._model.detect_language(_view(np.ascontiguousarray(encoded[:, ::4])))
         totals: Counter[str] = Counter()
         for guess in guesses:
             totals.update(dict(guess))
@@ -134,9 +137,3 @@ def _cores() -> int:
     )
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(asked) or cores) if asked.isdecimal() else cores
-
-
-def __getattr__(name: str) -> object:  # Until the callers have moved to Listener.
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(__import__("gatcaru.speech.old_whisper", fromlist=[name]), name)
