@@ -50,7 +50,7 @@ class PictureEncoder:
 
     def __call__(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         """RGB frames (n, size, size, 3) to every stream of the picture."""
-        streams = {}
+        streams: dict[str, np.ndarray] = {}
         for size, encode in self._encoders:
             streams |= encode(_resized(frames, size))
         return streams
@@ -89,4 +89,4 @@ def _resized(frames: np.ndarray, size: int) -> np.ndarray:
     if frames.shape[1] == size:
         return frames
     method = Image.Resampling.BOX if size < frames.shape[1] else Image.Resampling.BICUBIC
-    return np.stack([Image.fromarray(frame).resize((size, size), method) for frame in frames])
+    return np.array([Image.fromarray(frame).resize((size, size), method) for frame in frames])

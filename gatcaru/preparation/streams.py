@@ -52,7 +52,8 @@ class StreamMaker:
             base = Streams(even_edges(duration_s, self.config.features.step_s), {})
         parts = {name: part for name, part in parts.items() if part is not base}
         if source or words:
-            base = self._text.add(base, sentences(words), item.title or (source and source.title))
+            title = item.title or (source.title if source else None)
+            base = self._text.add(base, sentences(words), title)
         arrays = dict(base.arrays)
         for name, part in parts.items():
             end_s, own_s = base.edges_s[-1], part.edges_s[-1]

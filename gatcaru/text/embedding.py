@@ -105,7 +105,7 @@ def _encode(model: Transformer, tokens: list[list[int]]) -> np.ndarray:
     ids = np.zeros(real.shape, int)
     ids[real] = np.concatenate(tokens)
     x = model.lookup("embeddings.word_embeddings.weight", ids)
-    x = x + model.weight("embeddings.position_embeddings.weight")[: ids.shape[1]]
+    x = x + model.weight("embeddings.position_embeddings.weight")[: len(tokens[0])]
     x = x + model.weight("embeddings.token_type_embeddings.weight")[0]
     states = model.numpy(model(model.norm("embeddings.LayerNorm", x), real))
     return unit_length((states * real[..., None]).sum(1))
