@@ -15,7 +15,7 @@ from gatcaru.features.siglip import SiglipImages, SiglipTexts
 from gatcaru.files import stamp
 from gatcaru.media.source import check_file, probe
 from gatcaru.progress import Progress
-from gatcaru.search.frames import FrameIndex, index_frames
+from gatcaru.search.frames import FrameIndex, as_caption, index_frames
 from gatcaru.search.hits import Hit, SpeechIndex, VideoIndex, picture_hits, speech_hits
 from gatcaru.times import Cue
 
@@ -38,7 +38,7 @@ class Searcher:
         videos, unreadable = list_videos(paths)
         notices.add(unreadable.values())
         indexes = each_video(videos, self._index, notices, self._progress)
-        hits = list(picture_hits(self._embed_texts([text])[0], indexes))
+        hits = list(picture_hits(self._embed_texts([as_caption(text)])[0], indexes))
         if any(index.speech.sentences for index in indexes):
             hits += speech_hits(text, self._reader.embed([text])[0], indexes)
         return sorted(hits, key=lambda hit: -hit.score)[:top]

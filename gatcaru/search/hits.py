@@ -14,11 +14,11 @@ from gatcaru.words import split_words
 PICTURE = "picture"
 """What `Hit.match` holds for a hit in the picture."""
 
-PICTURE_THRESHOLD = 0.085
+PICTURE_THRESHOLD = 0.032
 SPEECH_THRESHOLD = 0.55
 
-_PICTURE_SURE, _SPEECH_SURE = 0.2, 1.0
-_PICTURE_SPREAD = 0.05  # A step that falls this far short of the best is something else.
+_PICTURE_SURE, _SPEECH_SURE = 0.12, 1.0
+_PICTURE_SPREAD = 0.06  # A step that falls this far short of the best is something else.
 _LITERAL_BONUS = 0.15
 
 
@@ -60,7 +60,7 @@ class VideoIndex:
 
 def picture_hits(query: np.ndarray, indexes: Sequence[VideoIndex]) -> Iterator[Hit]:
     """Each run of steps whose frames are like the query's embedding."""
-    curves = [(index.frames.embeddings @ query)[index.frames.rows] for index in indexes]
+    curves = [index.frames.margins(query) for index in indexes]
     level = max(PICTURE_THRESHOLD, max(curve.max() for curve in curves) - _PICTURE_SPREAD)
     for index, curve in zip(indexes, curves, strict=True):
         for start, stop in runs(curve >= level):
