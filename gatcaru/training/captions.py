@@ -74,14 +74,23 @@ def learn_words(
 
     def validate(decoder: WordDecoder) -> float | None:
         return process_group.mean(
-            [-float(losses(decoder, [scene])) for scene in process_group.share(held)]
+            [float(losses(decoder, [scene])) for scene in process_group.share(held)]
         )
 
     optimiser = torch.optim.AdamW(
         decoder.to(process_group.device).parameters(), config.lr, weight_decay=0.05, fused=True
     )
     stage = Stage(
-        "words", decoder, optimiser, batches, losses, validate, config.epochs, config.patience, 0.99
+        "words",
+        decoder,
+        optimiser,
+        batches,
+        losses,
+        validate,
+        config.epochs,
+        config.patience,
+        0.99,
+        "loss",
     )
     history = run_stage(stage, training_run)
     gists = decoder.gists([scene.steps for scene in scenes]).cpu()
