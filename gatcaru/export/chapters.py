@@ -7,7 +7,8 @@ from pathlib import Path
 from gatcaru.export.context import ExportContext
 from gatcaru.files import write_text
 from gatcaru.summary import Chapter
-from gatcaru.text.cut_chapters import SHORTEST_CHAPTER_S, cut_chapters
+from gatcaru.text.boundaries import SHORTEST_CHAPTER_S
+from gatcaru.text.cut_chapters import cut_chapters
 from gatcaru.text.lines import script_of
 from gatcaru.times import clock
 

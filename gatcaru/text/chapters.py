@@ -8,6 +8,7 @@ import numpy as np
 
 from gatcaru.summary import Chapter, Record, Scene
 from gatcaru.text.boundaries import topic_starts
+from gatcaru.text.lexicon import lexicon_for
 from gatcaru.text.lines import Line, Script, script_of
 from gatcaru.text.titles import plain_titles
 from gatcaru.text.writer import Writer
@@ -52,12 +53,12 @@ def chapter_starts(
         Rising times on the source's clock. The first is 0.
     """
     return topic_starts(
-        record.video.duration_s,
         sentences,
         sentence_embeddings,
         step_embeddings,
         np.asarray(step_edges_s),
         [scene.start_s for scene in record.scenes],
+        lexicon_for((sentence.text for sentence in sentences), record.language).language,
     )
 
 

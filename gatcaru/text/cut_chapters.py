@@ -7,13 +7,11 @@ from itertools import accumulate
 import numpy as np
 
 from gatcaru.summary import Chapter, Record
+from gatcaru.text.boundaries import SHORTEST_CHAPTER_S
 from gatcaru.text.chapters import distinct, titles_for
 from gatcaru.text.lines import Script
 from gatcaru.text.writer import Writer
 from gatcaru.times import Span
-
-SHORTEST_CHAPTER_S = 10
-"""YouTube ignores all of a video's chapters if one is shorter."""
 
 
 def cut_chapters(

@@ -2,22 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
-from gatcaru.text.lexicon import Lexicon, stem
 from gatcaru.text.lines import Line, Script
-from gatcaru.words import count_words, join_words, shorten
+from gatcaru.text.phrases import Phrase, key_phrases
+from gatcaru.words import count_words, shorten
 
 MAX_TITLE_WORDS = 10
 
-_PHRASE_WORDS = 3
-_LEAST_RARITY = 0.2
+_TITLE_TERMS = 5
+_TITLE_PHRASES = 3
 _LEAST_SPOKEN_WORDS = 20
 _QUOTED = regex.compile(r"[\"“]([^\"“”]{4,60})[\"”]")
 _OPENING = regex.compile(r"(?i)^(?:there (?:is|are) )?(?:an? |the )?")
-_CLAUSE = regex.compile(r"[,;:] | (?:with|while|and|that|which|in front of|next to|in|on|at) ")
+_CLAUSE = regex.compile(
+    r"[,;:] | (?:with|while|and|that|which|next to|in|on|at|across|along|near|through|under|over"
+    r"|behind|beside|against|from|into|towards?|holding|wearing) "
+)
 
 
 def plain_titles(script: Script, chapters: Sequence[Sequence[Line]]) -> list[str]:
@@ -30,16 +33,17 @@ def plain_titles(script: Script, chapters: Sequence[Sequence[Line]]) -> list[str
     Returns:
         Titles that differ from each other wherever the chapters' words allow it.
     """
-    phrases = [_phrases(lines, script.speech_lexicon) for lines in chapters]
-    spread = Counter(key for found in phrases for key in found)
+    spoken = [[line.text for line in lines if line.spoken] for lines in chapters]
+    phrases = [key_phrases(sentences, script.speech_lexicon) for sentences in spoken]
+    spread = Counter(phrase.stems for found in phrases for phrase in found)
     titles: list[str] = []
     for lines, found in zip(chapters, phrases, strict=True):
         captions = [line for line in lines if not line.spoken]
         speech = [line for line in lines if line.spoken]
         ranked = sorted(
-            found, key=lambda key: -found[key][0] * math.log(1 + len(chapters) / spread[key])
+            found, key=lambda p: -p.weight * math.log1p(len(chapters) / spread[p.stems])
         )
-        said = list(_phrase_titles({key: found[key][1] for key in ranked[:30]}))
+        said = list(_phrase_titles(ranked[:30]))
         shown = [_caption_title(line.text) for line in _by_typicality(captions, script)]
         is_told = sum(count_words(line.text) for line in speech) >= _LEAST_SPOKEN_WORDS
         options = said + shown if script.is_talk and is_told else shown + said
@@ -80,31 +84,13 @@ def _caption_title(caption: str) -> str:
     return next(fitting, shorten(text, MAX_TITLE_WORDS))
 
 
-def _phrases(lines: Sequence[Line], lexicon: Lexicon) -> dict[tuple[str, ...], tuple[float, str]]:
-    """Each run of content words in the speech, by its stems: its weight and its usual spelling."""
-    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    rarities = {}
-    for line in lines:
-        for clause in regex.split(r"[^\w\s'\u2019-]+", line.text) if line.spoken else ():
-            words = lexicon.words(clause)
-            written = {word.lower(): word for word in clause.split()}
-            for first in range(len(words)):
-                for last in range(first, min(first + _PHRASE_WORDS, len(words))):
-                    if lexicon.rarity(words[last]) < _LEAST_RARITY:
-                        break
-                    run = words[first : last + 1]
-                    key = tuple(map(stem, run))
-                    spellings[key][join_words(written.get(word, word) for word in run)] += 1
-                    rarities[key] = sum(map(lexicon.rarity, run))
-    return {
-        key: (rarities[key] * (forms.total() - 0.8) ** 0.7, forms.most_common(1)[0][0])
-        for key, forms in spellings.items()
-    }
-
-
-def _phrase_titles(ranked: Mapping[tuple[str, ...], str]) -> Iterator[str]:
-    """Titles of two phrases that share no word, the best first."""
-    keys = list(ranked)
-    for place, key in enumerate(keys):
-        other = next((other for other in keys[place:] if not set(key) & set(other)), None)
-        yield f"{ranked[key]}, {ranked[other]}" if other else ranked[key]
+def _phrase_titles(ranked: Sequence[Phrase]) -> Iterator[str]:
+    """Titles of a few phrases that share no word, the best first."""
+    for place, best in enumerate(ranked):
+        texts, used = [best.text], set(best.stems)
+        for phrase in ranked[place + 1 :]:
+            fits = len(used) + len(phrase.stems) <= _TITLE_TERMS and len(texts) < _TITLE_PHRASES
+            if fits and used.isdisjoint(phrase.stems) and phrase.weight >= 0.2 * best.weight:
+                texts.append(phrase.text)
+                used.update(phrase.stems)
+        yield ", ".join(texts)
