@@ -14,7 +14,7 @@ SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class FeatureConfig(Section):
-    """How a video becomes streams. A store and a checkpoint both record this."""
+    """The settings of how a video becomes streams. Stores and checkpoints record them."""
 
     step_s: Annotated[float, Field(ge=0.04, le=60)] = 2.0
     """Seconds between steps."""

@@ -13,12 +13,12 @@ from gatcaru.config.section import Fraction, Section
 
 
 class WordConfig(Section):
-    """The Bi-CARU word decoder and its training."""
+    """The settings of the Bi-CARU word decoder and of its training."""
 
     width: Annotated[int, Field(gt=0, multiple_of=2)] = 256
     """Size of a word's embedding and of the decoder's state."""
     dropout: Fraction = 0.4
-    """On the features, the embeddings and the output layer."""
+    """Share of the features, the embeddings and the outputs that training drops."""
     min_count: PositiveInt = 3
     """Rarer words are left out of a vocabulary of over 1,000 words."""
     max_words: PositiveInt = 20
@@ -32,6 +32,6 @@ class WordConfig(Section):
     batch_size: PositiveInt = 16
     """Scenes in a batch, each with up to five of its captions."""
     lr: PositiveFloat = 2e-3
-    """AdamW's step."""
+    """AdamW's learning rate."""
     distinct: NonNegativeFloat = 0.6
     """How much reranking favours a caption that fits this scene better than any scene."""

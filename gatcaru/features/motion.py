@@ -9,7 +9,7 @@ LAG_S = 1 / 3
 
 
 class MotionMeter:
-    """Fed tiny frames in order, it gives the `motion` stream."""
+    """A meter that is fed a video's thumbnails in order, and gives the `motion` stream."""
 
     def __init__(self) -> None:
         self._rows: list[list[float]] = []

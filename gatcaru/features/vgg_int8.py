@@ -24,7 +24,7 @@ _LEVELS = 63  # Without VNNI, x86 sums two products in 16 bits, which eight-bit 
 
 
 class Int8Vgg:
-    """Frames (n, size, size, 3) to conv5_3's maps and the mean of pool4's."""
+    """A backbone from frames (n, size, size, 3) to conv5_3's maps and the mean of pool4's."""
 
     def __init__(self, folder: Path, threads: int) -> None:
         path = cache_folder() / "models" / f"vgg16-int8-{folder.name[:12]}.onnx"

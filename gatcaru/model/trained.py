@@ -1,4 +1,4 @@
-"""A checkpoint brought to life: it scores, shows where it looks, and writes captions."""
+"""A checkpoint's networks in use: scores, attention maps and captions."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -17,7 +17,7 @@ from gatcaru.nn import HEADS, Head, WordDecoder
 from gatcaru.nn.batch import collate
 from gatcaru.nn.beam_search import beam_search, rerank
 from gatcaru.nn.word_ridge import WordRidge
-from gatcaru.streams import Streams, Window
+from gatcaru.streams import SPEECH_STREAMS, Streams, Window
 
 SCENE_STEPS = 16
 """The word decoder reads at most this many steps of a scene, evenly spread."""
@@ -26,7 +26,17 @@ _SCENES_AT_ONCE = 64
 
 
 class Model:
-    """`head` is the class that it was trained with, if that was the user's own."""
+    """A checkpoint's networks, loaded on a device.
+
+    Args:
+        checkpoint: The trained model.
+        device: Where it runs.
+        head: The class that it was trained with, if that was the user's own.
+
+    Example:
+        >>> model = Model(Checkpoint.load(), torch.device("cpu"))
+        >>> scores = model.score(Store("stores/tvsum").streams("AwmHb44_ouw"))
+    """
 
     def __init__(
         self, checkpoint: Checkpoint, device: torch.device, head: type[Head] | None = None
@@ -47,7 +57,7 @@ class Model:
             ) from error
 
     def score(self, streams: Streams) -> np.ndarray:
-        """Each step's importance, scaled to [0, 1] over the video."""
+        """Each step's importance, scaled to [0, 1] over the video. Any stream may be absent."""
         duration_s = float(streams.edges_s[-1])
 
         def read(start: int, stop: int) -> Window:
@@ -96,7 +106,7 @@ class Model:
 
     @cached_property
     def _ridge(self) -> WordRidge:
-        """A checkpoint may have none, which is a ridge of rank 0."""
+        """The word ridge. A checkpoint without one gets a ridge of rank 0, which adds nothing."""
         size, words = len(self._decoder.mean), len(self._decoder.bias)
         none = {"down": np.zeros((size, 0)), "up": np.zeros((0, words)), "rarity": np.zeros(words)}
         arrays = part(self.checkpoint, "word_ridge/") or none
@@ -115,7 +125,9 @@ def encode_scene(head: Head, scene: Streams, device: torch.device) -> Tensor:
     """A scene's steps (steps, size), encoded alone so that no other scene leaks into them."""
     count, duration_s = min(len(scene), SCENE_STEPS), float(np.ptp(scene.edges_s))
     rows = np.linspace(0, len(scene) - 1, count).round().astype(int)
-    arrays = {name: array[rows] for name, array in scene.arrays.items()}
+    # A balanced head was never trained on speech and a picture together.
+    unheard = SPEECH_STREAMS if head.config.model.balance and "picture" in scene.arrays else ()
+    arrays = {name: array[rows] for name, array in scene.arrays.items() if name not in unheard}
     window = Window(Streams(np.linspace(0, duration_s, count + 1), arrays), duration_s)
     return head.encode(collate([window], head.shapes, device))[0].half().cpu()
 

@@ -18,7 +18,7 @@ def choose_words(captions: Iterable[str], min_count: int, known: Sequence[str] =
 
 
 class Vocabulary:
-    """Words to numbers and back. The first numbers are the decoder's own marks."""
+    """A table between words and their numbers. The first numbers are PAD, END and UNKNOWN."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
@@ -28,7 +28,9 @@ class Vocabulary:
         return len(self.words) + UNKNOWN + 1
 
     def encode(self, caption: str) -> list[int]:
+        """The number of each of a caption's words."""
         return [self._numbers.get(word, UNKNOWN) for word in split_words(caption)]
 
     def decode(self, numbers: Iterable[int]) -> str:
+        """The sentence that these numbers spell."""
         return as_sentence(join_words(self.words[n - UNKNOWN - 1] for n in numbers if n > UNKNOWN))

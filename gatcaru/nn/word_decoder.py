@@ -36,9 +36,10 @@ class Writer(nn.Module):
 
 
 class WordDecoder(nn.Module):
-    """Bi-CARU reads the scene's steps. One CARU writes left to right, and one right to left.
+    """A captioner in which Bi-CARU reads a scene's steps, and two CARUs write.
 
-    Neither sees the words that it has yet to write; the second only reranks the first's beam.
+    One writes left to right, and one right to left. Neither sees the words that it has yet to
+    write, and the second only reranks the first's beam.
     """
 
     def __init__(self, input_size: int, words: int, width: int = 256, dropout: float = 0.0) -> None:

@@ -1,7 +1,8 @@
 """Which words a scene calls for, by ridge regression.
 
 A few hundred scenes teach a closed form more about that than they teach the decoder, which
-overfits them while it is still learning grammar. So this steers the beam, and then judges it.
+overfits them while it is still learning grammar. So the ridge guides the beam search, and helps to
+rerank its results.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Learning the words, on an encoder that is held still so that the scores cannot suffer."""
+"""Training the word decoder. The head is frozen, so that its scores cannot suffer."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ _LEAST_BATCHES = 40  # A small corpus is repeated within an epoch, to be learned
 
 @dataclass(frozen=True)
 class _Scene:
+    """A scene's encoded steps (steps, size), and its captions."""
+
     steps: Tensor
     captions: list[str]
 
@@ -38,7 +40,19 @@ def learn_words(
     known: Sequence[str],
     weights: Mapping[str, np.ndarray],
 ) -> tuple[dict[str, np.ndarray], list[str], list[dict[str, Any]]]:
-    """The weights, the words and the history. `known` and `weights` are a decoder to fine-tune."""
+    """Train a word decoder on the captioned scenes.
+
+    Args:
+        head: The trained head, which encodes the scenes.
+        train: The videos to learn from.
+        validation: The videos that choose the epoch.
+        training_run: The processes, seed and folder of this training.
+        known: The vocabulary of a decoder to fine-tune, or none.
+        weights: That decoder's weights, or none.
+
+    Returns:
+        The weights, the vocabulary, and each epoch's losses.
+    """
     config, process_group = head.config.words, training_run.process_group
     scenes, held = (_scenes(head, examples, training_run) for examples in (train, validation))
     words = choose_words((c for scene in scenes for c in scene.captions), config.min_count, known)
