@@ -1,4 +1,4 @@
-"""A video's shots, fades and scenes, from the trace of one pass over it."""
+"""A video's shots, fades and scenes, from the statistics of one pass over it."""
 
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -19,7 +19,7 @@ from gatcaru.times import Span, joined
 
 
 class Shots:
-    """`unusable` holds the spans (n, 2) that are black, fading or damaged."""
+    """The shots of one video. `unusable` holds the spans (n, 2) of black, fades and damage."""
 
     def __init__(self, source: Source, statistics: FrameStatistics, scanned: Scanned) -> None:
         self.source, self.statistics, self.scanned = source, statistics, scanned
@@ -42,7 +42,7 @@ class Shots:
 
 
 def detect_shots(source: Source) -> Shots:
-    """Trace a video without extracting features."""
+    """Find a video's shots without extracting features."""
     meter = FrameMeter()
     scanned = scan(source, step_s=60, size=16, on_picture=lambda _: None, on_thumbnail=meter.feed)
     return Shots(source, meter.statistics(), scanned)

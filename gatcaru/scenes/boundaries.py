@@ -9,6 +9,12 @@ import numpy as np
 from gatcaru.scenes.kts import kts
 from gatcaru.times import Span
 
+SHORTEST_CLIP_S = 2.0
+"""The least length of a clip, unless the budget or the file is shorter."""
+
+FLASH_S = 0.7
+"""Less than this of a shot, at the start or the end of a clip, is seen as a flash."""
+
 _OWN_SCENE_S = 0.5  # Black that lasts this long is a scene; shorter, it is a boundary.
 _STILL_LIKENESS = 0.98
 

@@ -15,7 +15,7 @@ _NEAR_S, _FAR_S = 0.25, 1.1
 _FLOOR = 3.0  # What compression and a keyframe's pulse stay under.
 _LEAST_LOCAL_CHANGE = 12  # A cut changes at least one part of the picture by this much.
 _LONE_LEVEL = 5.0  # The change that is taken as usual where frames are too far apart to tell.
-_CUT, _SUSPECT = 2.5, 1.9  # Times the usual change.
+_CUT, _SUSPECT, _JOLT = 2.5, 1.9, 1.5  # Times the usual change.
 
 
 def find_cuts(
@@ -23,7 +23,7 @@ def find_cuts(
     frame_times_s: np.ndarray,
     look_again: Callable[[list[Span]], Iterable[FrameStatistics]],
 ) -> list[float]:
-    """Times of the first frames of shots. `look_again` traces every frame of some spans."""
+    """Times of the first frames of shots. `look_again` measures every frame of some spans."""
     times_s = statistics.times_s
     ranks = np.searchsorted(frame_times_s, times_s - 5e-4)
     sure = set(_spikes(statistics, _CUT))
@@ -40,6 +40,15 @@ def find_cuts(
         found_s = whole.times_s[_spikes(whole, _CUT)]
         cuts += found_s[np.searchsorted(edges_s, found_s) % 2 == 1].tolist()  # Within a doubt.
     return sorted(set(cuts))
+
+
+def find_jolts(statistics: FrameStatistics, cuts_s: np.ndarray) -> np.ndarray:
+    """Times of sudden changes that are not surely cuts. No clip should start or end beside one."""
+    change = np.pad(statistics.change, 1)
+    jolts = np.flatnonzero(change[1:-1] > _JOLT * np.maximum(change[:-2], change[2:]) + 5 * _FLOOR)
+    before_s, after_s = statistics.times_s[jolts - 1], statistics.times_s[jolts]
+    known = cuts_s.searchsorted(before_s, "right") < cuts_s.searchsorted(after_s, "right")
+    return np.union1d(after_s[~known], before_s[~known] + 0.001)  # It lies between the two.
 
 
 def _near(times_s: np.ndarray, index: int) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gatcaru.scenes.spans import time_within  # noqa: F401 (until scenes.stills takes it from there)
 from gatcaru.scenes.statistics import FrameStatistics
 from gatcaru.streams import runs
 from gatcaru.times import Span
@@ -32,11 +33,3 @@ def find_fades(statistics: FrameStatistics, duration_s: float) -> tuple[list[Spa
         for flags in (black, unusable)
     )
     return blacks, widened
-
-
-def time_within(spans: np.ndarray, times_s: np.ndarray) -> np.ndarray:
-    """How much of the ordered spans (n, 2) lies before each time."""
-    if not len(spans):
-        return np.zeros(np.shape(times_s))
-    totals_s = np.cumsum(spans[:, 1] - spans[:, 0])
-    return np.interp(times_s, spans.ravel(), np.append(0, np.repeat(totals_s, 2))[:-1])

@@ -55,7 +55,9 @@ class Length:
                 )
         except ValueError:
             pass
-        raise GatcaruError(f"{text!r} is not a length. Write 15% (at most 100%), 90s, 1:30 or auto.")
+        raise GatcaruError(
+            f"{text!r} is not a length. Write 15% (at most 100%), 90s, 1:30 or auto."
+        )
 
     def budget_s(self, duration_s: float) -> float:
         """The most that a summary of such a video may last. `auto` passes it for events alone."""

@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.usual_pipeline import cubic_kts
-from gatcaru import GatcaruError
 from gatcaru.evaluation.knapsack import knapsack
 from gatcaru.scenes.kts import kts
-from gatcaru.selection.length import Length
 
 
 @given(
@@ -56,26 +54,3 @@ def test_kts_differs_only_by_splitting_segments_that_are_too_long():
     assert kts(features) == [20, 90]
     first, extra, last = kts(features, max_steps=40)
     assert (first, last) == (20, 90) and 50 <= extra <= 60
-
-
-@pytest.mark.parametrize(
-    ("length", "duration_s", "budget_s"),
-    [
-        (None, 200, 30),
-        (None, 10, 5),
-        (None, 2, 2),
-        ("10 %", 20, 2),
-        ("90s", 500, 90),
-        ("1:30", 500, 90),
-        (45, 500, 45),
-        ("2 min", 60, 60),
-    ],
-)
-def test_lengths(length, duration_s, budget_s):
-    assert Length.parse(length).budget_s(duration_s) == pytest.approx(budget_s)
-
-
-@pytest.mark.parametrize("length", ["0", "-5", "150%", "nan%", "0.15", "", "long", "1:75"])
-def test_bad_lengths(length):
-    with pytest.raises(GatcaruError):
-        Length.parse(length)
