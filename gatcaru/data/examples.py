@@ -7,9 +7,10 @@ from itertools import combinations
 
 from gatcaru.config import differences
 from gatcaru.config.features import FeatureConfig
+from gatcaru.data.entry import Entry
 from gatcaru.data.labels import Labels
 from gatcaru.data.splits import shuffled_groups
-from gatcaru.data.store import Entry, Store
+from gatcaru.data.store import Store
 from gatcaru.errors import GatcaruError
 from gatcaru.files import digest
 from gatcaru.streams import Shapes, Window

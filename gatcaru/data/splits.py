@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
+from gatcaru.data.entry import Entry
 from gatcaru.data.items import Split
 from gatcaru.data.names import NameIndex
-from gatcaru.data.store import Entry
 from gatcaru.errors import GatcaruError
 from gatcaru.files import digest, read_text
 

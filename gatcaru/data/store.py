@@ -4,8 +4,8 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
-from functools import cache, cached_property
+from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from gatcaru.config.features import FeatureConfig
 from gatcaru.data.collate import Sample, collate
+from gatcaru.data.entry import Entry, entry_of
 from gatcaru.data.items import Split
 from gatcaru.data.labels import Labels
 from gatcaru.errors import DamagedError, GatcaruError, check_format
@@ -25,40 +26,6 @@ _SPLITS_FORMAT = 1
 
 StorePath = str | os.PathLike[str]
 """A store's folder, a `Store`, or what `prepare` returned."""
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What a store knows of a video without reading its arrays."""
-
-    id: str
-    aliases: list[str]
-    identities: list[str]
-    """Marks by which the same video is known in any store: its files' and its public names."""
-    source: str
-    """Changes when the video or its precomputed features do."""
-    labels_key: str
-    """Changes when the labels do."""
-    features: FeatureConfig | None
-    """How its streams were extracted; None if they were all imported."""
-    shapes: dict[str, list[int]]
-    """Each stream's shape at one step."""
-    steps: int
-    duration_s: float
-    split: Split | None
-    has_scores: bool
-    has_captions: bool
-    video: str | None = None
-    """Where its source was, for the captioners that look at frames."""
-    losses: list[str] = field(default_factory=list)
-    """Its decode warnings, under the key that format 1 gave them."""
-    from_sheet: list[str] | None = field(default=None, compare=False)
-    """Which of `highlights` and `captions` came from a spreadsheet. Format 1 does not say."""
-
-    @property
-    def is_labelled(self) -> bool:
-        """Whether the video has ratings, highlights or captions."""
-        return self.has_scores or self.has_captions
 
 
 class Store:
@@ -217,18 +184,3 @@ class Store:
 
 def _tensor_file(path: Path) -> TensorFile:
     return TensorFile(path, "Run `gatcaru prepare` again to redo it.", FORMAT)
-
-
-def entry_of(file: TensorFile) -> Entry:
-    """The entry in a video's file."""
-    with file.checked():
-        values = file.header()["entry"]
-        return Entry(
-            **values
-            | {"features": values["features"] and _features(json.dumps(values["features"]))}
-        )
-
-
-@cache  # Thousands of entries then share one object.
-def _features(stored: str) -> FeatureConfig:
-    return FeatureConfig.stored(json.loads(stored))

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from gatcaru.data.entry import Entry
 from gatcaru.data.hdf5 import ASSUMED_FPS, is_group_name, pick_edges_s
 from gatcaru.data.labels import PICK_EVERY, Benchmark, Labels, Ratings
-from gatcaru.data.store import Entry, Store
+from gatcaru.data.store import Store
 from gatcaru.evaluation.evaluator import user_summaries
 from gatcaru.evaluation.protocol import hold, keyshot_summary
 from gatcaru.scenes.kts import kts

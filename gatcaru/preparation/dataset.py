@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gatcaru.config import Config, ConfigSource, differences, load_config
+from gatcaru.data.entry import Entry, entry_of
 from gatcaru.data.items import Item, Split
 from gatcaru.data.splits import make_splits
-from gatcaru.data.store import Entry, Store, entry_of
+from gatcaru.data.store import Store
 from gatcaru.errors import DamagedError, GatcaruError
 from gatcaru.files import sweep
 from gatcaru.preparation.video import Outcome

@@ -10,9 +10,10 @@ from gatcaru.captions.captioner import Captioner
 from gatcaru.captions.pretrained import PretrainedCaptioner
 from gatcaru.captions.table import check_captioner
 from gatcaru.config import Config
+from gatcaru.data.entry import Entry
 from gatcaru.data.items import Item
 from gatcaru.data.labels import Labels
-from gatcaru.data.store import Entry, Store
+from gatcaru.data.store import Store
 from gatcaru.errors import DamagedError, GatcaruError, SetupError, failure
 from gatcaru.files import digest, fingerprint, stamp
 from gatcaru.preparation.labels import Labelling, merge_labels

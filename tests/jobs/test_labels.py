@@ -121,3 +121,11 @@ def test_a_store_of_format_1_keeps_its_sheets_labels_and_its_training_videos(tmp
     later = prepare(manifest(tmp_path, [rows[0], *list(made.rows(10))[1:]]))
     assert set(later.splits().values()) == {"train"}
     assert later.labels("v0-0").highlights == (Highlight(3, 5),)
+
+
+def test_subtitles_that_appear_beside_a_video_give_it_speech(folder):
+    assert "speech" not in prepare(folder).entries["a.mp4"].shapes
+    (folder / "a.srt").write_text("1\n00:00:01,000 --> 00:00:04,000\nWe are nearly there now.\n")
+    result = gatcaru.prepare(folder, folder.parent / "store")
+    assert [outcome.status for outcome in result.outcomes] == ["extracted", "unchanged"]
+    assert "speech" in Store(result).entries["a.mp4"].shapes

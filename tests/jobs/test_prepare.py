@@ -138,7 +138,8 @@ def test_a_highlight_that_only_a_sound_marks_is_found_by_listening(data, tmp_pat
                 "split": "train" if n < 13 else "test",
             }
         )
-    store = gatcaru.prepare(gatcaru.write_manifest(tmp_path / "m.jsonl", rows), tmp_path / "store")
+    manifest = gatcaru.write_manifest(tmp_path / "m.jsonl", rows)
+    store = gatcaru.prepare(manifest, tmp_path / "store", overrides=["features.speech=none"])
     heard, deaf = (
         gatcaru.evaluate(store, model=gatcaru.train(store, tmp_path / name, overrides=overrides))
         for name, overrides in (("heard", []), ("deaf", ["model.streams=[picture,texture,motion]"]))
