@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gatcaru.jobs.batch import Outcome as Outcome
     from gatcaru.jobs.compare import compare as compare
     from gatcaru.jobs.crossval import crossval as crossval
+    from gatcaru.jobs.download import download as download
     from gatcaru.jobs.evaluate import evaluate as evaluate
     from gatcaru.jobs.export_store import export_store as export_store
     from gatcaru.jobs.find import find as find
@@ -52,6 +53,7 @@ _HOMES = {
     "caption": "jobs.summarize",
     "compare": "jobs.compare",
     "crossval": "jobs.crossval",
+    "download": "jobs.download",
     "evaluate": "jobs.evaluate",
     "export_store": "jobs.export_store",
     "find": "jobs.find",

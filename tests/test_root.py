@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 from contextlib import suppress
@@ -117,5 +118,19 @@ def test_help_imports_nothing_heavy():
     assert "summarize" in words and not {"torch", "numpy", "av", "pydantic"} & set(words)
 
 
-def test_every_public_name_loads():
-    assert all(getattr(gatcaru, name).__doc__ for name in gatcaru.__all__)
+@pytest.mark.parametrize("name", gatcaru.__all__)
+def test_every_public_function_documents_its_real_arguments(name):
+    assert name in dir(gatcaru)
+    public = getattr(gatcaru, name)
+    functions = [public]
+    if inspect.isclass(public):
+        assert public.__doc__ and not public.__doc__.startswith(f"{name}(")
+        own = name in ("Summarizer", "Summary")
+        functions = [
+            f for n, f in vars(public).items() if own and inspect.isfunction(f) and n[0] != "_"
+        ]
+    for function in functions:
+        assert "Returns:" in function.__doc__ and "Example:" in function.__doc__
+        for argument in inspect.signature(function).parameters.values():
+            assert argument.kind != argument.VAR_KEYWORD
+            assert argument.name == "self" or f" {argument.name}:" in function.__doc__

@@ -28,17 +28,7 @@ def commands(verbose: bool) -> None:
 
 def main() -> None:
     """Exits with 1 after a failure, 2 after wrong arguments, and 130 after Ctrl-C."""
-    # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Models load from the disk too quickly to need a bar. Downloads draw their own.
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    sys.setswitchinterval(0.0005)
-    # Importing torch makes a million objects, which the collector would visit again and again.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    _tune_process()
     try:
         commands(prog_name="gatcaru", standalone_mode=False)
     except click.ClickException as error:
@@ -51,3 +41,18 @@ def main() -> None:
         with console():
             logging.getLogger("gatcaru").error("Error: %s", failure(None, error))
         sys.exit(1)
+
+
+def _tune_process() -> None:
+    """Settings of the whole process, which only a program may change, and not a library."""
+    # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Models load from the disk too quickly to need a bar. Downloads draw their own.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    sys.setswitchinterval(0.0005)
+    # Importing torch makes a million objects, which the collector would visit again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

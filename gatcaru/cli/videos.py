@@ -146,7 +146,18 @@ def render(summary_json: Path, **options: Any) -> None:
     _show_summary(summary, summary_json if summary_json.is_dir() else summary_json.parent)
 
 
-COMMANDS = [summarize, caption, find, render]
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="Also for find, accurate and evaluate.")
+def download(everything: bool) -> None:
+    """Fetch the pretrained models now, for a machine that will be offline."""
+    from gatcaru.jobs.download import download
+
+    with console():
+        for name, folder in download(everything=everything).items():
+            show(f"{name}: {folder}")
+
+
+COMMANDS = [summarize, caption, find, render, download]
 
 
 def _run(

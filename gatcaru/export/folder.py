@@ -132,7 +132,7 @@ def _move(old: Path, new: Path, undo: ExitStack) -> None:
         old.replace(new)
     except PermissionError as error:
         raise GatcaruError(
-            f"{new.name if old.parent.suffix == PARTIAL_SUFFIX else old}: cannot be replaced. "
+            f"{old}: cannot be replaced. "
             "Close any program that has it open, and run the command again."
         ) from error
     undo.callback(new.replace, old)

@@ -151,7 +151,7 @@ def test_damage_is_noticed_and_mended(damage, store, tmp_path):
 
 
 def test_a_checkpoint_from_a_newer_release_or_a_pickle_is_refused(tmp_path):
-    TensorFile(tmp_path / "model.safetensors", "", format=2).write({}, {})
+    TensorFile(tmp_path / "model.safetensors", "", format=99).write({}, {})
     with pytest.raises(GatcaruError, match="Upgrade"):
         Checkpoint.load(tmp_path)
     (tmp_path / "model.pt").write_bytes(b"cos\nmkdir\n(V%s/ran\ntR." % bytes(tmp_path))
