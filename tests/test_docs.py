@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from scipy.stats import kendalltau
 
 import gatcaru
 from data_prep import tvsum
@@ -41,16 +43,22 @@ def test_summarise_my_videos(film, tmp_path):
     (tmp_path / "holiday").mkdir()
     shutil.copy(film, "holiday/trip.mp4")
     follow("docs/summarize.md")
-    assert "matches" in gatcaru.Summary.load("summaries/trip/summary.json").notices[0]
+    assert "Nothing matches" in gatcaru.Summary.load("summaries/trip/summary.json").notices[0]
     assert gatcaru.Summary.load("captions/trip/summary.json").scenes[0].caption
     assert all(
         (tmp_path / "summaries" / name).exists()
-        for name in ("index.html", "trip/timeline.otio", "trip-2/summary.mp4")
+        for name in (
+            "index.html",
+            "trip/timeline.otio",
+            "trip-2/summary.mp4",
+            "holiday/summary.mp4",
+        )
     )
 
     names = {"gatcaru": gatcaru}
     exec("".join(blocks("docs/python.md", "python")), names)
-    assert (names["folder"] / "captions.srt").exists()
+    assert (names["folder"] / "captions.srt").exists() and names["film"].sources
+    assert names["described"].scenes[0].caption in ("A bright scene.", "A dark scene.")
 
 
 def test_train_on_my_own_folder(tmp_path, capsys):
@@ -71,10 +79,8 @@ def test_train_on_my_own_folder(tmp_path, capsys):
 
 def test_reproduce_the_benchmark_on_its_shortest_videos(data, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GATCARU_DATA", str(data))
-    shortest = [
-        name
-        for name, _, _ in sorted(tvsum.read_ratings(data / "tvsum"), key=lambda video: video[2])[:4]
-    ]
+    rated = {name: rest for name, *rest in tvsum.read_ratings(data / "tvsum")}
+    shortest = sorted(rated, key=lambda name: rated[name][1])[:4]
 
     def keep_four():
         lines = (manifest := tmp_path / "stores/tvsum.jsonl").read_text().splitlines(True)
@@ -82,10 +88,24 @@ def test_reproduce_the_benchmark_on_its_shortest_videos(data, tmp_path, monkeypa
 
     follow("docs/benchmark.md", keep_four)
     assert "4 of 50 videos" in capsys.readouterr().out
-    assert 20 < json.loads((tmp_path / "runs/default/report.json").read_text())["f_score"] < 90
+    # The reported tau is SciPy's, from the kept predictions and the authors' own ratings.
+    report = json.loads((tmp_path / "runs/default/report.json").read_text())
+    taus = []
+    for path in tmp_path.glob("runs/default/*/predictions.json"):
+        for name, predicted in json.loads(path.read_text()).items():
+            ratings, duration_s = rated[name]
+            picks = np.arange(0, ratings.shape[1], 15)
+            steps = ((picks + 0.5) / ratings.shape[1] * duration_s / predicted["step_s"]).astype(
+                int
+            )
+            scores = np.take(predicted["scores"], steps, mode="clip")
+            taus += [kendalltau(scores, row[picks])[0] for row in ratings]
+    assert len(taus) == 4 * 3 * 20 and report["kendall_tau"] == pytest.approx(
+        np.mean(taus), abs=0.01
+    )
 
 
 def test_links_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), (page, target)

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 import gatcaru
 from gatcaru import GatcaruError
-from gatcaru.config import Config, load_config, settings
+from gatcaru.config import load_config
 from gatcaru.files import atomic
 from gatcaru.selection.length import Length
 from gatcaru.streams import even_edges, resample
 from gatcaru.times import parse_seconds, timecode
 from gatcaru.words import as_sentence, join_words, split_words
+from scripts import write_settings
 from tests.made import ROOT
 
 
@@ -63,8 +64,7 @@ def test_a_config_cannot_run_code(tmp_path):
 
 def test_the_recipes_load_and_every_key_is_documented():
     assert len({load_config(path) for path in (ROOT / "configs").glob("*.yaml")}) >= 4
-    page = (ROOT / "docs/cli.md").read_text()
-    assert [key for key in settings(Config()) if f"`{key}`" not in page] == []
+    assert write_settings.PAGE.read_text() == write_settings.page(), write_settings.__doc__
 
 
 @pytest.mark.parametrize(
