@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 
 import gatcaru
-from gatcaru.captions.captioner import STILL_SIDE, load_captioner
+from gatcaru.captions.captioner import STILL_SIDE
+from gatcaru.captions.table import check_captioner
 from gatcaru.evaluation.captions import recall_at_1
 from gatcaru.media.picture import stills
 from gatcaru.media.source import probe
-from gatcaru.text.embedding import Embedder
+from gatcaru.text.embedding import ENGLISH, Embedder
 
 
 def main(folder: Path, length: str | None = None) -> None:
@@ -30,9 +31,11 @@ def main(folder: Path, length: str | None = None) -> None:
         texts.append(summary.text)
         middles += stills(probe(path), [summary.video.duration_s / 2], STILL_SIDE)
         print(name, summary.text, file=sys.stderr, flush=True)
-    single = list(load_captioner("vlm", "auto").describe([m] for m in middles))
+    load = check_captioner("vlm").load
+    assert load
+    single = list(load("auto").describe([m] for m in middles))
     for label, written in (("Text summary", texts), ("Middle frame", single)):
-        recall = recall_at_1(written, list(references.values()), Embedder())
+        recall = recall_at_1(written, list(references.values()), Embedder(ENGLISH))
         print(f"{label}: R@1 {recall:.0f} on {len(written)} videos")
 
 

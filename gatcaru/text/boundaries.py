@@ -65,7 +65,7 @@ def topic_starts(
     scenes_s = scenes_s[scenes_s >= silent_since_s[np.searchsorted(starts_s, scenes_s)]]
     lead_ins_s = np.where(pauses_s < _LONG_PAUSE_S, 0, np.minimum(silences_s / 2, 10))
     places_s = np.append(starts_s - lead_ins_s, scenes_s)
-    merits = np.append(cues, 2 * _changes(step_embeddings, step_edges_s, scenes_s))
+    merits = np.append(cues + 0.1 * pauses_s, 2 * _changes(step_embeddings, step_edges_s, scenes_s))
     order = np.argsort(places_s, kind="stable")
     places_s, merits = places_s[order], merits[order]
 
@@ -74,7 +74,7 @@ def topic_starts(
         near = slice(*np.searchsorted(places_s, [time_s - 2 * bin_s, time_s + 2 * bin_s]))
         sides = np.searchsorted(starts_s, edges_s[index : index + 3])
         fit = _fit(sentence_embeddings, sides, np.searchsorted(starts_s, places_s[near]))
-        worth = merits[near] + 5 * fit - 0.3 * abs(places_s[near] - time_s) / bin_s
+        worth = merits[near] + 5 * fit - 0.2 * abs(places_s[near] - time_s) / bin_s
         options_s = [*places_s[near][np.argsort(-worth, kind="stable")], time_s]
         first_s, last_s = int(chosen_s[-1]) + SHORTEST_CHAPTER_S, duration_s - SHORTEST_CHAPTER_S
         chosen_s += [round(float(s), 3) for s in options_s if first_s <= s <= last_s][:1]

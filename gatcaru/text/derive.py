@@ -3,9 +3,10 @@
 import hashlib
 import json
 import math
+from collections.abc import Iterable
 
 from gatcaru.errors import DownloadError
-from gatcaru.summary import Chapter, Derived, Record
+from gatcaru.summary import Chapter, Derived, Record, Scene
 from gatcaru.text.cut_chapters import cut_chapters, on_source
 from gatcaru.text.format_1 import judge_text
 from gatcaru.text.gist import gist
@@ -79,6 +80,13 @@ def refresh(record: Record, writer: Writer | None = None) -> list[str]:
         captions=made,
     )
     return notices
+
+
+def accept_captions(record: Record, scenes: Iterable[Scene]) -> None:
+    """Note that a model wrote these scenes' captions, so that they don't pass for edits."""
+    if record.derived:
+        made = {*record.derived.captions.split(), *(_digest(s.caption or "") for s in scenes)}
+        record.derived.captions = " ".join(sorted(made))
 
 
 def _write(

@@ -72,7 +72,7 @@ def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: 
 
     def gain(line: Line) -> float:
         worth = sum(
-            rarity * math.log1p(uses[term]) * 0.3 ** covered[term]
+            rarity * math.log1p(uses[term]) ** 1.5 * 0.3 ** covered[term]
             for term, rarity in terms[line].items()
         )
         return priors[line] * (worth + 0.01)
@@ -107,10 +107,10 @@ def _prior(line: Line, script: Script) -> float:
     text, lexicon, length = line.text, script.speech_lexicon, count_words(line.text)
     is_opening = line.start_s < _OPENING_S  # A talk starts by saying, or asking, what it is about.
     return math.exp(
-        3 * line.score
+        2 * line.score
         + 0.7 * is_opening
         + 5 * lexicon.formality(text)
-        - 3 * chatter(text, lexicon) / length
+        - 4 * chatter(text, lexicon) / length
         - 0.7 * stumbles(text, lexicon)
         - 0.7 * refers_back(text, lexicon)
         - 0.7 * (text.endswith(("?", "\uff1f", "؟")) and not is_opening)

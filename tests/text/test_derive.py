@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatcaru.summary import Chapter, Record
-from gatcaru.text.derive import refresh
+from gatcaru.text.derive import accept_captions, refresh
 from tests.text.records import holiday, record_of
 
 TEXT = "A dog runs on a beach. “We came here every summer.” A chef slices onions in a kitchen. A train crosses a bridge."
@@ -76,6 +76,16 @@ def test_an_edit_reaches_a_full_text_and_stays_there(field):
     record.scenes[0].selected = False
     refresh(record)
     assert "It is Rex." in record.text
+
+
+def test_a_caption_that_a_model_adds_later_is_no_edit():
+    lines = [f"Turbine n{n}blade powers n{n}motor and heats n{n}boiler daily." for n in range(40)]
+    record = record_of(*[(None, line, True) for line in lines], language="en")
+    refresh(record)
+    record.scenes[3].caption = "A man talks."
+    accept_captions(record, [record.scenes[3]])
+    refresh(record)
+    assert "A man" not in record.text
 
 
 def test_the_users_text_stays_until_it_is_emptied(record):
