@@ -16,12 +16,14 @@ from gatcaru.errors import GatcaruError
 from gatcaru.files import read_text
 from gatcaru.media.packets import packets_of
 from gatcaru.media.source import Source, only_formats, open_container
-from gatcaru.times import Cue
+from gatcaru.times import Cue, parse_seconds, timecode
 
 _FORMATS = "webvtt,srt,ass"
 _TEXT_CODECS = ("mov_text", "subrip", "srt", "webvtt", "ass", "ssa", "text")
 _NOT_DIALOGUE = Disposition.forced | Disposition.descriptions | Disposition.comment
 _NOT_DIALOGUE_TITLE = re.compile(r"(?i)\b(forced|signs|commentary|descriptions?)\b")
+_CLOCK = r"((?:\d{1,2}:)?\d{1,2}:[0-5]?\d(?:[.,]\d{1,6})?)"
+_TIMING = re.compile(rf"^[ \t]*{_CLOCK}[ \t]*--?>[ \t]*{_CLOCK}.*", re.MULTILINE | re.ASCII)
 _ENTITY = re.compile(r"&#?\w+;")
 _DRAWING = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}.*?(?:\{[^{}]*\\p0[^{}]*\}|$)", re.DOTALL)
 _STYLE = re.compile(r"\{\\[^{}]*\}|\{\}|\\(?=\{)")
@@ -51,8 +53,15 @@ def read_file(path: Path) -> list[Cue]:
     text = read_text(path).replace("\0", "").lstrip("\N{BYTE ORDER MARK} \t\n")
     if not text:
         return []
+    kind = None
+    if text.startswith("WEBVTT"):
+        # FFmpeg decodes a few entities and `_lines` the others. None may be decoded twice.
+        text = text.replace("&amp;", "&amp;\N{WORD JOINER}")
+    elif _TIMING.search(text):
+        kind, text = "srt", _TIMING.sub(_strict_timing, text)
     try:
-        with av.open(BytesIO(text.encode()), "r", container_options=only_formats(_FORMATS)) as file:
+        options = only_formats(_FORMATS)
+        with av.open(BytesIO(text.encode()), "r", kind, container_options=options) as file:
             return _cues(packets_of(file, file.streams.subtitles[0]), 0)
     except av.FFmpegError as error:
         raise GatcaruError(
@@ -74,6 +83,11 @@ def read_tracks(source: Source) -> list[SubtitleTrack]:
         return [
             SubtitleTrack(_cues(packets[s.index], source.origin_s), s.language) for s in streams
         ]
+
+
+def _strict_timing(found: re.Match[str]) -> str:
+    """People leave out hours and digits. FFmpeg would skip such a cue, or read `1,5` as 1.005."""
+    return " --> ".join(timecode(parse_seconds(clock)) for clock in found.groups())
 
 
 def _dialogue_streams(container: InputContainer) -> Iterator[av.stream.Stream]:
@@ -105,9 +119,7 @@ def _cues(packets: Iterable[av.Packet], origin_s: float) -> list[Cue]:
 def _lines(event: bytes) -> list[str]:
     """FFmpeg gives every format as an ASS event: eight fields, then text with styles in braces."""
     text = _STYLE.sub("", _DRAWING.sub("", event.decode(errors="replace").split(",", 8)[-1]))
-    text = text.replace("\N{WORD JOINER}", "").replace("\\h", " ")
-    lines = (
-        _ENTITY.sub(lambda found: html.unescape(found[0]), line)
-        for line in re.split(r"\\[Nn]|\n", text)
-    )
-    return [" ".join(line.split()) for line in lines if line.strip()]
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    lines = re.split(r"\\[Nn]|\n", text.replace("\\h", " "))
+    lines = [" ".join(line.replace("\N{WORD JOINER}", "").split()) for line in lines]
+    return [line for line in lines if line]

@@ -1,4 +1,4 @@
-"""Greedy decoding with Whisper, and a second try for the few windows where it goes wrong."""
+"""Beam search with Whisper, and a second try for the few windows where it goes wrong."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from gatcaru.times import Cue
 
 _POSITION_S = 0.02  # The step of the encoder's output.
 _POSITIONS = 446  # The decoder has 448, and the alignment adds two tokens.
+_BEAMS = 5  # Greedy search saves a sixth of the time, and gets a third more words wrong.
 _CONTEXT_TOKENS = 48
 _FEWEST_TOKENS_PER_S, _MOST_TOKENS_PER_S = 1.0, 16
 _LONGEST_CLAUSE = 24  # In words. Beyond it, Whisper has probably stopped punctuating.
@@ -38,7 +39,7 @@ class Decoder:
             tokens = without_loops(first_try)
             if tokens != first_try or len(tokens) < _FEWEST_TOKENS_PER_S * length_s - 5:
                 # It repeated itself or skipped speech. Made to write times, it does so less.
-                again = without_loops(self._generate(own, start, length_s, beam_size=3)[0])
+                again = without_loops(self._generate(own, start, length_s)[0])
                 tokens = max(again, tokens, key=lambda tried: len(set(tried)))
             elif self._longest_clause(tokens) > _LONGEST_CLAUSE:
                 # It follows the style of the text before.
@@ -58,14 +59,12 @@ class Decoder:
             raise SetupError(f"This Whisper does not know {language!r}. Name another speech model.")
         return [self._ids[token] for token in tokens]
 
-    def _generate(
-        self, encoded: np.ndarray, prompt: list[int], length_s: float, beam_size: int = 1
-    ) -> list[list[int]]:
+    def _generate(self, encoded: np.ndarray, prompt: list[int], length_s: float) -> list[list[int]]:
         most = min(_POSITIONS - len(prompt), 60 + int(_MOST_TOKENS_PER_S * length_s))
         results = self._model.generate(
             ctranslate2.StorageView.from_array(encoded),
             [prompt] * len(encoded),
-            beam_size=beam_size,
+            beam_size=_BEAMS,
             max_length=2 * most,  # It writes half of this. The default is too few for Hindi.
         )
         end = self._ids["<|endoftext|>"]

@@ -11,7 +11,8 @@ from gatcaru.times import Cue
 
 _SOUNDS = regex.compile(
     r"\[[^\[\]]*\]|\([^()]*\)|\uff08[^\uff08\uff09]*\uff09|【[^【】]*】"
-    r"|(?<!\S)\*\w[^*\n]*\*(?!\S)|[♪♫♬]+[^♪♫♬\n]*(?:\n[^♪♫♬\n]+(?=[♪♫♬]))?[♪♫♬]*"
+    r"|(?<!\S)\*\w[^*\n]*\*(?!\S)"
+    r"|[♪♫♬🎵🎶]+[^♪♫♬🎵🎶\n]*(?:\n[^♪♫♬🎵🎶\n]+(?=[♪♫♬🎵🎶]))?[♪♫♬🎵🎶]*"
 )
 _BARE_SOUND = regex.compile(
     r"(?i)\W*(?:(?:\w+ )?(?-i:MUSIC)|music|musik|musique|m[uú]sica|applause|laughter|silence)"

@@ -101,7 +101,7 @@ def sentence_words(words: Sequence[Cue]) -> Iterator[Sequence[Cue]]:
     first = 0
     for index, word in enumerate(words):
         if index + 1 == len(words) or _surely_ends(word, words[index + 1], cased, common):
-            yield from _split_unpunctuated(words[first : index + 1])
+            yield from _split_unpunctuated(words[first : index + 1], common)
             first = index + 1
 
 
@@ -129,9 +129,9 @@ def _surely_ends(last: Cue, following: Cue, cased: bool, common: frozenset[str])
     text, gap_s = last.text.strip(), following.start_s - last.end_s
     if overlaps(last, following) or gap_s >= _SILENCE_S:
         return True
-    opens = _is_upper(following.text) and _bare(following) in common and len(_bare(following)) > 1
     if not _STOP.search(text):
         # Whisper sometimes leaves out the stops, but keeps the capitals.
+        opens = _opens(following, common)
         return opens and gap_s > 0 and text[-1:].isalnum() and break_strength(last, following) > 0.4
     if _TITLE.fullmatch(text) or (_BEFORE_NUMBER.fullmatch(text) and _bare(following).isdigit()):
         return False
@@ -142,7 +142,7 @@ def _surely_ends(last: Cue, following: Cue, cased: bool, common: frozenset[str])
     return True
 
 
-def _split_unpunctuated(words: Sequence[Cue]) -> Iterator[Sequence[Cue]]:
+def _split_unpunctuated(words: Sequence[Cue], common: frozenset[str]) -> Iterator[Sequence[Cue]]:
     """Split what is not one punctuated sentence: at clear breaks, or else at the best in reach."""
     short = (
         words[-1].end_s - words[0].start_s <= _LONGEST_PUNCTUATED_S and len(words) <= _MOST_WORDS
@@ -150,11 +150,15 @@ def _split_unpunctuated(words: Sequence[Cue]) -> Iterator[Sequence[Cue]]:
     if short and _STOP.search(words[-1].text):
         yield words
         return
-    strengths = [0.0, *(break_strength(*pair) for pair in pairwise(words))]
+    strengths = [
+        0.0,
+        *(break_strength(a, b) + 0.75 * _opens(b, common) for a, b in pairwise(words)),
+    ]
     first = 0
     for index in range(1, len(words)):
         whole = min(index - first, len(words) - index) >= _FEWEST_WORDS
-        if strengths[index] >= _CLEAR_BREAK + (0 if whole else 0.9):
+        goes_on = not whole or _COMMA.search(words[index - 1].text)
+        if strengths[index] >= _CLEAR_BREAK + (1.3 if goes_on else 0):
             stop = index
         elif words[index].end_s - words[first].start_s > _LONGEST_S or index - first > _MOST_WORDS:
             latest = min(index, max(first + 1, len(words) - _FEWEST_WORDS))
@@ -165,6 +169,12 @@ def _split_unpunctuated(words: Sequence[Cue]) -> Iterator[Sequence[Cue]]:
         yield words[first:stop]
         first = stop
     yield words[first:]
+
+
+def _opens(word: Cue, common: frozenset[str]) -> bool:
+    """Whether a word has a capital although it is `common`, and so not a name."""
+    stem = _bare(word).partition("'")[0]
+    return _is_upper(word.text) and stem in common and stem != "i"
 
 
 def _bare(word: Cue) -> str:

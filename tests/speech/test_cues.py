@@ -62,11 +62,11 @@ def test_ffmpeg_reads_the_files_as_they_were_meant(suffix, summary, tmp_path):
 
 
 def test_cues_and_lines_break_between_sentences_and_clauses():
-    text = "We start with numbers, sets and the relations between them. Then we draw some lines and find their slopes."
+    text = "We start with whole numbers, and with the relations between them. Then we draw some lines and find their slopes."
     words = [Cue(n / 4, (n + 1) / 4, f" {word}") for n, word in enumerate(text.split())]
     assert make_cues(words, (0, 9)) == [
-        Cue(0, 2.5, "We start with numbers,\nsets and the relations between them."),
-        Cue(2.5, 4.75, "Then we draw some lines\nand find their slopes."),
+        Cue(0, 2.75, "We start with whole numbers,\nand with the relations between them."),
+        Cue(2.75, 5, "Then we draw some lines\nand find their slopes."),
     ]
 
 

@@ -48,6 +48,7 @@ def heard(video, **options):
     [
         ("talk.srt", srt("<i>Café &</i>\ncrêpe").replace("\n", "\r\n").encode("utf-8-sig")),
         ("talk.en.sdh.srt", srt("[door slams]\nANNA: Café & crêpe").encode("utf-16")),
+        ("talk.srt", "My talk\n\n0:01-->0:02,5\nCafé &amp; crêpe".encode()),
         ("talk.mp4.srt", srt("- Café &\n- crêpe").encode()),
         ("talk.transcript.vtt", b"WEBVTT\r\r00:01.000 --> 00:02.500\rCaf&eacute; &amp;&nbsp;cr&#234;pe\r"),
         ("Talk.French.VTT", "WEBVTT\n\nNOTE x\n\nid\n00:01.000 --> 00:02.500 align:start\n<v A>Café &amp; crêpe\n\nNOTE y\n".encode()),
