@@ -4,7 +4,8 @@
 
 Each meeting becomes a silent video, with its utterances as subtitles. The picture is a still or,
 with --picture, that video played over and over, which has nothing to do with the words. The
-videos have a frame every two seconds, so that 12 hours of them are quick to decode. It needs ffmpeg.
+videos have a frame every two seconds, so that 12 hours of them are quick to decode. Each summary
+is kept in WORK as JSON. It needs ffmpeg.
 """
 
 import argparse
@@ -52,6 +53,7 @@ def main() -> None:
             shutil.copyfile(row["transcript"], video.with_suffix(".vtt"))
             ffmpeg("-stream_loop", -1, "-i", loop, "-t", row["duration_s"], "-c", "copy", video)
         summary = summarizer.summarize(video, length="15%")
+        video.with_suffix(".json").write_text(summary.to_json(), "utf-8")
         cut = [(scene.start_s, scene.end_s) for scene in summary.scenes if scene.selected]
         length_s = shared_s(cut, cut)
         shares.append(shared_s(cut, list(map(tuple, row["highlights"]))) / length_s)
