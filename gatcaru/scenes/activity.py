@@ -50,25 +50,16 @@ def find_activity(statistics: FrameStatistics, duration_s: float) -> Activity:
     if duration_s < _LEAST_VIDEO_S:
         return Activity(union([]), union([]))
     fixed, moving, changed, present = np.zeros((4, len(samples)), bool)
+    restless = _restless(samples)
     for first in range(0, len(samples), _BLOCK):
         block = np.arange(first, min(first + _BLOCK, len(samples)))
         near = max(0, block[-1] - _BLOCK - _REACH), min(first + _BLOCK + _REACH, len(samples)) - 1
         probes = np.linspace(*near, _PROBES).round().astype(int)
-        noise = _motion(samples, probes)
-        # The empty scene is the stillest, even where somebody stands in it most of the time.
-        stillest = np.argsort(_motion(samples, probes, 2 * _LAG).max((1, 2)) + noise.max((1, 2)))
-        background = np.median(samples[probes[stillest[: _PROBES // 5]]], axis=0)
-        if _in_place(samples[probes], background).mean() < _FIXED_SHARE:
-            continue
-        usual = _spread(np.quantile(noise, 0.8, axis=0))
-        sure = _SURE_MOTION + 2 * np.median(usual)  # A sensor's noise is in every cell.
-        limits = np.minimum(_LEAST_MOTION + 3 * usual, sure)
-        step = _difference(samples[block], samples[np.maximum(block - 1, 0)])
-        fixed[block] = True
-        moving[block] = (_motion(samples, block) / limits - 1).clip(0).sum((1, 2)) > 0.5
-        changed[block] = (step > sure).mean((1, 2)) > 0.03  # A new slide, say.
-        foreground = _difference(samples[block], background) > _FOREGROUND + 2 * usual
-        present[block] = foreground.sum((1, 2)) >= 2
+        if _is_fixed(samples, probes):
+            fixed[block] = True
+            moving[block], changed[block], present[block] = _detect(
+                samples, block, probes, restless
+            )
     # Motion in one sample alone is a flicker, or a pulse of the compression.
     moving = changed | (moving & (np.convolve(moving, [1, 1, 0, 1, 1])[2:-2] > 0))
     edges_s = np.concatenate([[0], statistics.sample_times_s[1:], [duration_s]]).tolist()
@@ -83,6 +74,52 @@ def find_activity(statistics: FrameStatistics, duration_s: float) -> Activity:
     return Activity(union([(edges_s[a], edges_s[b]) for a, b in runs(fixed)]), union(active))
 
 
+def _is_fixed(samples: np.ndarray, probes: np.ndarray) -> bool:
+    """Whether the pictures' edges, in both directions, are mostly still in place a block later."""
+    others = np.where(probes + _BLOCK < len(samples), probes + _BLOCK, abs(probes - _BLOCK))
+    pairs = samples[np.stack([probes, others.clip(0, len(samples) - 1)]), 1].astype(np.float32)
+    in_place = np.ones(len(probes), bool)
+    for axis in (-1, -2):
+        edges, later = np.diff(pairs, axis=axis).reshape(2, len(probes), -1)
+        strong = np.abs(edges) >= np.quantile(np.abs(edges), 0.75, axis=1, keepdims=True)
+        found = np.abs(later - edges) < 2 + 0.35 * np.abs(edges)
+        in_place &= (found & strong).sum(1) > strong.sum(1) / 2
+    return bool(in_place.mean() >= _FIXED_SHARE)
+
+
+def _restless(samples: np.ndarray) -> np.ndarray:
+    """How much each cell moves all through the video, as a printed clock or a tree does.
+
+    The middle of the picture is left out: what always moves there is what the camera is aimed at.
+    """
+    probes = np.random.default_rng(0).integers(len(samples), size=256)  # In step with no clock.
+    motion = _spread(np.quantile(_motion(samples, probes), 0.92, axis=0))
+    motion[4:14, 9:23] = 0
+    return motion
+
+
+def _detect(
+    samples: np.ndarray, block: np.ndarray, probes: np.ndarray, restless: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each sample: whether anything moves, changes at once, or hides the background."""
+    pictures, noise = samples[block], _motion(samples, probes)
+    usual = _spread(np.quantile(noise, 0.8, axis=0))
+    sure = _SURE_MOTION + 2 * np.median(usual)  # A sensor's noise is in every cell.
+    limits = np.maximum(np.minimum(_LEAST_MOTION + 3 * usual, sure), 2 * restless)
+    moving = (_motion(samples, block) / limits - 1).clip(0).sum((1, 2)) > 0.5
+    step = _difference(pictures, samples[np.maximum(block - 1, 0)])
+    changed = (step > np.maximum(sure, limits)).mean((1, 2)) > 0.03  # A new slide, say.
+
+    # The empty scene is the stillest, even where somebody stands in it most of the time.
+    stillest = np.argsort(((noise + _motion(samples, probes, 2 * _LAG)) / limits).max((1, 2)))
+    background = np.median(samples[probes[stillest[: _PROBES // 5]]], axis=0)
+    differs = _difference(pictures, background) > _FOREGROUND + 2 * np.maximum(usual, restless)
+    # A thing has an outline, which the shadow of a cloud has not.
+    ratios = np.log((pictures + np.float32(8)) / (background + 8))
+    outline = np.abs(np.diff(ratios)).max(1) > 0.25
+    return moving, changed, (outline & (differs[..., 1:] | differs[..., :-1])).sum((1, 2)) >= 2
+
+
 def _difference(pictures: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Each cell's largest difference in any colour, (n, 18, 32), at equal exposure."""
     pictures, others = pictures + np.float32(8), others + np.float32(8)  # Black has no ratio.
@@ -95,17 +132,6 @@ def _motion(samples: np.ndarray, indexes: np.ndarray, lag: int = _LAG) -> np.nda
     """How far each cell differs both from shortly before and from shortly after."""
     before, after = (samples.take(indexes + step, axis=0, mode="clip") for step in (-lag, lag))
     return np.minimum(_difference(samples[indexes], before), _difference(samples[indexes], after))
-
-
-def _in_place(pictures: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """Whether most of the background's edges, in either direction, are in each picture too."""
-    shares = []
-    for axis in (-1, -2):
-        edges = np.diff(background[1], axis=axis)
-        strong = np.abs(edges) >= np.quantile(np.abs(edges), 0.75)
-        found = np.diff(pictures[:, 1].astype(np.float32), axis=axis)[:, strong]
-        shares.append((np.abs(found - edges[strong]) < 2 + 0.35 * np.abs(edges[strong])).mean(1))
-    return np.minimum(*shares) > 0.5
 
 
 def _spread(cells: np.ndarray) -> np.ndarray:

@@ -46,6 +46,7 @@ def find_jolts(statistics: FrameStatistics, cuts_s: np.ndarray) -> np.ndarray:
     """Times of sudden changes that are not surely cuts. No clip should start or end beside one."""
     change = np.pad(statistics.change, 1)
     jolts = np.flatnonzero(change[1:-1] > _JOLT * np.maximum(change[:-2], change[2:]) + 5 * _FLOOR)
+    jolts = jolts[statistics.times_s[jolts] - statistics.times_s[jolts - 1] < _FAR_S / 2]
     before_s, after_s = statistics.times_s[jolts - 1], statistics.times_s[jolts]
     known = cuts_s.searchsorted(before_s, "right") < cuts_s.searchsorted(after_s, "right")
     return np.union1d(after_s[~known], before_s[~known] + 0.001)  # It lies between the two.

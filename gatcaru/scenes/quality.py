@@ -47,7 +47,7 @@ def subjects(statistics: FrameStatistics, edges_s: np.ndarray) -> np.ndarray:
         edges_s: The edges of its steps.
 
     Returns:
-        For each step, from 0 at the video's median to 1 at twice that.
+        For each step, from 0 at the video's median to 1 for a clear subject.
 
     Example:
         >>> subjects(meter.statistics(), np.array([0.0, 2, 4, 6]))  # doctest: +SKIP
@@ -61,9 +61,11 @@ def subjects(statistics: FrameStatistics, edges_s: np.ndarray) -> np.ndarray:
         rows, columns = centres.shape[2:]
         around = (colours[..., r : r + rows, c : c + columns] for r, c in _RING)
         least = np.min([np.abs(centres - other).max(1) for other in around], axis=0)
-        contrasts.append(np.sort(least.reshape(len(samples), -1))[:, -2:].mean(1))
-    contrast = _step_means(np.concatenate(contrasts), statistics.sample_times_s, edges_s)
-    return (contrast / max(float(np.median(contrast)), 8) - 1).clip(0, 1)
+        ranked = np.sort(least.reshape(len(samples), -1))
+        contrasts.append(np.column_stack([ranked[:, -2:].mean(1), ranked[:, -20]]))
+    best, rest = _step_means(np.concatenate(contrasts), statistics.sample_times_s, edges_s).T
+    alone = (best / np.maximum(rest, 4) - 2.5).clip(0, 1)  # Nothing stands out of a motley picture.
+    return alone * (best / max(np.median(best), 8) - 1).clip(0, 1)
 
 
 def _shake(statistics: FrameStatistics, cuts_s: np.ndarray, edges_s: np.ndarray) -> np.ndarray:

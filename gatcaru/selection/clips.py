@@ -10,13 +10,12 @@ from itertools import product
 
 import numpy as np
 
-from gatcaru.selection.edit import LEAST_FILL, Edit, Rules
+from gatcaru.selection.edit import JUMP_S, LEAST_FILL, Edit, Rules
 from gatcaru.selection.points import LONGEST_EVENT_S, SPLIT_SENTENCE
 from gatcaru.selection.required import keep
 from gatcaru.times import Span
 
 _STAKE = 0.15  # Added to a worth before a share of it is lost, so that poor clips vary too.
-_JUMP_REACH_S = 9.0
 
 
 def fill(edit: Edit, *, stated: bool) -> None:
@@ -68,7 +67,7 @@ def _pick(edit: Edit, rules: Rules, until_s: float) -> None:
             continue
         edit.add(clip)
         from_s, to_s = edit.variety.add(clip)
-        rated = clip[0] - 3 * edit.ideal_s - _JUMP_REACH_S, clip[1] + _JUMP_REACH_S
+        rated = clip[0] - 3 * edit.ideal_s - JUMP_S, clip[1] + JUMP_S
         update(starts.between(*rated), starts.between(min(from_s, rated[0]), max(to_s, rated[1])))
 
 

@@ -18,9 +18,12 @@ LEAST_FILL = 0.85
 LEAST_GAP_S = 1.0
 """A shorter gap between two clips looks like a fault."""
 
-_JUMP_S, _JUMP = 8.0, 0.4  # Skipping less than this of a shot is a jump cut, and costs that.
+JUMP_S = 16.0
+"""Skipping less than this of a shot is a jump cut."""
+
+_JUMP, _PER_EXTRA_CLIP = 0.4, 0.05
 _DEFECT, _SUBJECT, _BLACK = 0.5, 0.3, 0.5
-_PER_SCENE_EDGE, _PER_LOG_LENGTH = 0.02, 0.08
+_PER_SCENE_EDGE, _PER_LOG_LENGTH = 0.01, 0.08
 _FILE_SHARE = 0.6  # The most of the budget that one of several files takes.
 _CHUNK = 1024
 
@@ -113,16 +116,22 @@ class Edit:
         after = clips[:, 1].searchsorted(starts_s, "right")
         allowed = ends_s <= walls_s[wall_ends_s.searchsorted(starts_s, "right")]
         allowed &= ends_s - starts_s <= self.room_at(starts_s, rules) + 1e-9
-        jumps = np.zeros(allowed.shape)
-        for from_s, to_s in ((clips[after - 1, 1], starts_s), (ends_s, clips[after, 0])):
+        costs = np.zeros(allowed.shape)
+        lengths_s = clips[:, 1] - clips[:, 0]
+        for from_s, to_s, other_s in (
+            (clips[after - 1, 1], starts_s, lengths_s[after - 1]),
+            (ends_s, clips[after, 0], lengths_s[after]),
+        ):
             gaps_s = to_s - from_s
             allowed &= (gaps_s >= LEAST_GAP_S) | (rules.touching & (gaps_s == 0))
             uncut = footage.cuts_s.searchsorted(from_s) == footage.cuts_s.searchsorted(
                 to_s, "right"
             )
-            jumps += uncut & (gaps_s > 0) & (gaps_s < _JUMP_S)
+            jump = _JUMP * uncut * (2 - 2 * gaps_s / JUMP_S).clip(0, 1)
+            drags = _PER_EXTRA_CLIP * (other_s / self.ideal_s - 1).clip(0)  # One ever longer clip.
+            costs += np.where(gaps_s == 0, drags, jump)
         free = footage.mean_of(self._free, starts_s, ends_s)
-        values = footage.mean_of(self.integral, starts_s, ends_s) - _JUMP * jumps * free
+        values = footage.mean_of(self.integral, starts_s, ends_s) - costs * free
         return np.where(allowed, values, -np.inf)
 
     def best_clips(self, starts: Points, rules: Rules, least_s: float = 0) -> np.ndarray:
@@ -157,7 +166,7 @@ class Edit:
         edges_s = footage.scene_edges_s
         crossed = edges_s.searchsorted(ends_s) - edges_s.searchsorted(starts_s, "right")
         odd = np.abs(np.log(np.maximum(ends_s - starts_s, 1e-3) / self.ideal_s))
-        shape = (_PER_SCENE_EDGE * crossed + _PER_LOG_LENGTH * odd) * (0.25 + 0.75 * free[:, None])
+        shape = (_PER_SCENE_EDGE * crossed + _PER_LOG_LENGTH * odd) * (0.1 + 0.9 * free[:, None])
         worths = self.rate(starts_s, ends_s, rules) - starts.costs[:, None] - tried.costs - shape
         worths[first >= len(stops.times_s)] = -np.inf
         best = np.arange(len(starts_s)), worths.argmax(1)

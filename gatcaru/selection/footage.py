@@ -67,10 +67,12 @@ class Footage:
 
     @cached_property
     def unedited(self) -> np.ndarray:
-        """For each step, from 0 in a short shot to 1 in a long take by a moving camera."""
+        """For each step, from 0 in an edited file to 1 in a file of long takes that move."""
         lengths_s = np.diff(np.concatenate([[0], self.cuts_s, [self.duration_s]]))
         long = np.clip((lengths_s[np.searchsorted(self.cuts_s, self.middles_s)] - 30) / 60, 0, 1)
-        return long * (1 - shares(self.fixed, self.edges_s))
+        files = np.searchsorted(self.joins_s, self.middles_s)
+        share = np.bincount(files, long)[files] / np.bincount(files)[files]
+        return np.clip(2 * share - 1, 0, 1) * (1 - shares(self.fixed, self.edges_s))
 
     @cached_property
     def _totals(self) -> np.ndarray:
