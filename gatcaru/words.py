@@ -55,6 +55,11 @@ def count_words(text: str) -> int:
     return sum(max(len(split_words(run)), 1 + len(run) // _LONGEST_WORD) for run in text.split())
 
 
+def with_ellipsis(text: str) -> str:
+    """A text that breaks off, ending with an ellipsis in place of a comma or a full stop."""
+    return text.rstrip(".…,;:\uff0c、 ") + "…"
+
+
 def shorten(text: str, max_words: int) -> str:
     """The text if it fits. Otherwise as much of its start as fits, ending with an ellipsis."""
     if count_words(text) <= max_words:
@@ -62,7 +67,7 @@ def shorten(text: str, max_words: int) -> str:
     pieces = regex.findall(rf"\s*(?:(?={_UNSPACED})\X|(?:(?!{_UNSPACED}|\s)\X){{1,30}})", text)
 
     def start(count: int) -> str:
-        return "".join(pieces[:count]).rstrip(",;:\uff0c、 ") + "…"
+        return with_ellipsis("".join(pieces[:count]))
 
     fitting = bisect(range(1, len(pieces)), max_words, key=lambda n: count_words(start(n)))
     return start(fitting)

@@ -15,7 +15,7 @@ from gatcaru.times import Cue
 SHORTEST_CHAPTER_S = 10
 """YouTube ignores all of a video's chapters if one is shorter."""
 
-_PRICE = 2.4  # Speech is scaled so that a boundary within one topic gains about 1.
+_PRICE = 2.3  # Speech is scaled so that a boundary within one topic gains about 1.
 _FEWEST_BINS = 4
 _REACH_BINS = 180
 _PICTURE_WEIGHT = 2.5

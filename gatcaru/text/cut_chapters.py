@@ -28,10 +28,10 @@ def cut_chapters(
     """
     clips = record.clips or [(0.0, record.video.duration_s)]
     offsets_s = _offsets(clips)
+    source_s, played_s = np.ravel(clips), np.repeat(offsets_s, 2)[1:-1]
 
     def on_cut(time_s: float) -> float:
-        played_s = np.repeat(offsets_s, 2)[1:-1]
-        return round(float(np.interp(time_s, np.ravel(clips), played_s)), 3)
+        return round(float(np.interp(time_s, source_s, played_s)), 3)
 
     spans = [(on_cut(start_s), on_cut(end_s), title) for (start_s, end_s), title in own]
     titled = {start_s: title for start_s, end_s, title in spans if end_s > start_s}
@@ -44,7 +44,7 @@ def cut_chapters(
         is_within_own = any(first_s < start_s < last_s for first_s, last_s, _ in spans)
         if start_s in titled or (room_s >= SHORTEST_CHAPTER_S and not is_within_own):
             starts_s.append(start_s)
-    titles = titles_for(script, [on_source(start_s, clips) for start_s in starts_s], writer)
+    titles = titles_for(script, on_source(starts_s, clips), writer)
     return distinct(
         [
             Chapter(start_s=start_s, title=titled.get(start_s, title))
@@ -53,11 +53,14 @@ def cut_chapters(
     )
 
 
-def on_source(time_s: float, clips: Sequence[Span]) -> float:
-    """The source's time that is shown at a time of the cut."""
-    offsets_s = _offsets(clips)
-    index = min(bisect(offsets_s, time_s), len(clips)) - 1
-    return round(min(clips[index][0] + time_s - offsets_s[index], clips[index][1]), 3)
+def on_source(times_s: Sequence[float], clips: Sequence[Span]) -> list[float]:
+    """The source's times that are shown at some times of the cut."""
+    offsets_s, found_s = _offsets(clips), []
+    for time_s in times_s:
+        index = min(bisect(offsets_s, time_s), len(clips)) - 1
+        start_s, end_s = clips[index]
+        found_s.append(round(min(start_s + time_s - offsets_s[index], end_s), 3))
+    return found_s
 
 
 def _offsets(clips: Sequence[Span]) -> list[float]:

@@ -111,7 +111,7 @@ def _own_titles(record: Record) -> list[tuple[Span, str]]:
     if not clips:
         return []
     chapters = sorted(record.cut_chapters, key=lambda chapter: chapter.start_s)
-    edges_s = [on_source(time_s, clips) for time_s in (*(c.start_s for c in chapters), math.inf)]
+    edges_s = on_source([*(chapter.start_s for chapter in chapters), math.inf], clips)
     return [
         ((edges_s[index], edges_s[index + 1]), chapter.title)
         for index, chapter in enumerate(chapters)

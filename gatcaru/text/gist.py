@@ -54,7 +54,8 @@ def gist(script: Script) -> str:
     chosen.sort(key=lambda line: (is_talk and not line.spoken, line.start_s, line.spoken))
     runs = groupby(chosen, lambda line: line.spoken)
     parts = ((spoken, join_words(line.text for line in run)) for spoken, run in runs)
-    return " ".join(f"“{text}”" if spoken else text for spoken, text in parts)
+    text = " ".join(f"“{text}”" if spoken else text for spoken, text in parts)
+    return text.replace("… …", "… ")
 
 
 def _length(lines: Sequence[Line]) -> int:

@@ -6,13 +6,18 @@ from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+import regex
 
 from gatcaru.summary import Record, Scene
 from gatcaru.text.lexicon import Lexicon, lexicon_for
 from gatcaru.text.sentences import sentences
 from gatcaru.text.speaking import breaks_off, without_fillers
 from gatcaru.times import Cue, group_cues
-from gatcaru.words import as_sentence, count_words, has_stop, split_words
+from gatcaru.words import as_sentence, count_words, has_stop, split_words, with_ellipsis
+
+_CAPITAL = regex.compile(r"(?!I\b)\p{Lu}\p{Ll}")
+_UPPER_START = regex.compile(r"\W*(?!I\b)\p{Lu}")
+_LOWER_START = regex.compile(r"\W*\p{Ll}(?!\p{Lu})")
 
 
 @dataclass(frozen=True)
@@ -75,18 +80,20 @@ def script_of(record: Record, *, whole_video: bool = False, edited: Collection[s
 
 
 def _captions(record: Record, scenes: Sequence[Scene], edited: Collection[str]) -> Iterator[Line]:
-    described = (scene for scene in scenes if scene.caption and scene.caption.strip())
-    for caption, run in groupby(described, lambda scene: scene.caption or ""):
-        same = list(run)
-        score = max(_score(record, *scene.span) for scene in same)
-        span = same[0].start_s, same[-1].end_s
-        yield Line(*span, as_sentence(caption), score, spoken=False, edited=caption in edited)
+    for caption, run in groupby(scenes, lambda scene: scene.caption or ""):
+        if text := as_sentence(caption):
+            same = list(run)
+            score = max(_score(record, *scene.span) for scene in same)
+            span = same[0].start_s, same[-1].end_s
+            yield Line(*span, text, score, spoken=False, edited=caption in edited)
 
 
 def _speech(record: Record, wanted: Sequence[bool], lexicon: Lexicon) -> Iterator[Line]:
+    """The sentences of each run of wanted scenes, so that none reaches into another scene."""
     groups = record.words_by_scene()
     heard = group_cues([Cue(*word) for word in record.words], [s.start_s for s in record.scenes])
-    before = ""
+    has_capitals = any(_CAPITAL.search(scene.speech or "") for scene in record.scenes)
+    before = "."
     for is_wanted, run in groupby(range(len(groups)), wanted.__getitem__):
         indexes = list(run)
         words = [word for index in indexes for word in groups[index]]
@@ -97,19 +104,15 @@ def _speech(record: Record, wanted: Sequence[bool], lexicon: Lexicon) -> Iterato
             for word in _vocabulary(groups[index]) - _vocabulary(heard[index])
         }
         for sentence in sentences(words) if is_wanted else ():
-            text = without_fillers(sentence.text, lexicon)
-            # Scripts without capitals show a sentence's start only by the stop before it.
-            first = next(filter(str.isalpha, sentence.text), "")
-            opens = first.isupper() or not before or (has_stop(before) and not first.islower())
-            closes = has_stop(text) and not breaks_off(text, lexicon)
-            is_edit = not typed.isdisjoint(split_words(text))
-            before = sentence.text
-            if not split_words(text):
-                continue
-            text = text[:1].upper() + text[1:] if opens else f"…{text}"
-            text = text if closes else text.rstrip(".…,;:\uff0c、 ") + "…"
-            span = sentence.start_s, sentence.end_s
-            yield Line(*span, text, _score(record, *span), True, opens and closes, is_edit)
+            continues = has_capitals and before != "." and _LOWER_START.match(sentence.text)
+            opens = not continues and bool(has_stop(before) or _UPPER_START.match(sentence.text))
+            before, text = sentence.text, without_fillers(sentence.text, lexicon)
+            if said := split_words(text):
+                closes = has_stop(text) and not breaks_off(text, lexicon)
+                text = text[:1].upper() + text[1:] if opens else f"…{text}"
+                text = text if closes else with_ellipsis(text)
+                span, is_edit = (sentence.start_s, sentence.end_s), not typed.isdisjoint(said)
+                yield Line(*span, text, _score(record, *span), True, opens and closes, is_edit)
         before = words[-1].text if words else before
 
 

@@ -1,7 +1,7 @@
 """A transformers language model on this machine, which answers as a chat server does."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from gatcaru.chat import Message, Reply, without_thoughts
@@ -18,15 +18,21 @@ class LocalModel:
     def ask(self, messages: Sequence[Message], *, max_tokens: int) -> Reply:
         """The likeliest answer to a conversation, of at most `max_tokens` tokens."""
         import torch
+        from jinja2 import TemplateError
 
         tokenizer, model = self._parts
-        inputs = tokenizer.apply_chat_template(
-            list(messages),
+        encode = partial(
+            tokenizer.apply_chat_template,
             add_generation_prompt=True,
             enable_thinking=False,
             return_dict=True,
             return_tensors="pt",
-        ).to(model.device)
+        )
+        try:
+            inputs = encode(list(messages)).to(model.device)
+        except TemplateError:  # Some models take no system message.
+            content = "\n\n".join(message["content"] for message in messages)
+            inputs = encode([{"role": "user", "content": content}]).to(model.device)
         with torch.inference_mode():
             tokens = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
         answer = tokens[0, inputs["input_ids"].shape[1] :]

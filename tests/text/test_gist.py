@@ -55,6 +55,18 @@ def test_a_sentence_that_needs_the_one_before_gives_way():
     assert alone in text and "It carries" not in text
 
 
+def test_a_transcript_without_capitals_still_has_sentences():
+    assert (
+        text_of((None, "we loosen the nuts. we lift the wheel off."))
+        == "“We loosen the nuts. We lift the wheel off.”"
+    )
+
+
+def test_the_end_of_a_sentence_that_began_elsewhere_is_marked():
+    record = record_of((None, "Under the tree", False), (None, "I found the silver coins.", True))
+    assert gist(script_of(record)) == "“…I found the silver coins.”"
+
+
 def test_speech_that_breaks_off_gets_no_full_stop():
     assert (
         text_of((None, "We loosen the nuts and then we lift the"))

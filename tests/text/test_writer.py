@@ -96,5 +96,12 @@ def test_a_repeated_or_rambling_title_gives_way_to_the_plain_one():
     assert found[1].title in ("Chef slices onions in a kitchen", "Safe stands open")
 
 
+def test_a_real_model_writes_about_the_video():
+    said = "Bees collect nectar from flowers, and in the hive the bees turn the nectar into honey."
+    record = record_of(("Bees crawl on a honeycomb.", said, False))
+    assert refresh(record, load_writer("HuggingFaceTB/SmolLM2-135M-Instruct", "cpu")) == []
+    assert "bee" in record.text.lower() and record.text != f"“{said}” Bees crawl on a honeycomb."
+
+
 def test_naming_a_model_loads_nothing(tmp_path):
     assert load_writer(str(tmp_path)).name == str(tmp_path)
