@@ -6,24 +6,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gatcaru.analysis.stills import stills_at
-from gatcaru.captions.captioner import Captioner, Stills
+from gatcaru.analysis.stills import stills_of
+from gatcaru.captions.captioner import BLACK, Captioner, Stills
 from gatcaru.captions.pretrained import PretrainedCaptioner
 from gatcaru.captions.table import choose_captioner
+from gatcaru.captions.views import say_the_same
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.files import digest
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress, silent
 from gatcaru.scenes.statistics import FrameStatistics
-from gatcaru.scenes.stills import is_black, stills_to_describe
+from gatcaru.scenes.stills import Candidates, candidates_of, is_black, look_alike
 from gatcaru.streams import Streams, steps_within
 from gatcaru.times import Span
 
 if TYPE_CHECKING:
     from gatcaru.model.trained import Model
     from gatcaru.nn import Head
-
-_BLACK = "The screen is black."  # A captioner would invent something.
 
 
 class SceneCaptioner:
@@ -77,20 +76,23 @@ class SceneCaptioner:
         if self._pretrained is None:
             return [None] * len(spans)
         known = known if self.key else {}
-        times_s = [stills_to_describe(statistics, unusable, span) for span in spans]
-        keys = {t: f"{self.key}@{t}" for t in times_s if not is_black(statistics, t[0])}
-        if missing := [t for t, key in keys.items() if key not in known]:
+        seen = [candidates_of(statistics, unusable, span) for span in spans]
+        keys = {
+            s: f"{self.key}@{digest(s)}" for s in seen if not is_black(statistics, s.times_s[0])
+        }
+        if missing := [scene for scene, key in keys.items() if key not in known]:
 
             def shown() -> Iterator[Stills]:  # Looking takes the time; words come in batches.
-                for done, stills in enumerate(stills_at(source, missing)):
+                for done, stills in enumerate(stills_of(source, missing)):
                     progress("Describing", done, len(missing))
                     yield stills
 
             written = self._pretrained.describe(shown(), len(missing))
-            for t, caption in zip(missing, written, strict=True):
-                known[keys[t]] = caption
+            for scene, caption in zip(missing, written, strict=True):
+                known[keys[scene]] = caption
             progress("Describing", len(missing), len(missing))
-        return [(known[keys[t]] or None) if t in keys else _BLACK for t in times_s]
+        captions = [known[keys[scene]] if scene in keys else BLACK for scene in seen]
+        return [caption or None for caption in _shared(statistics, seen, captions)]
 
     @cached_property
     def _model(self) -> "Model":
@@ -98,3 +100,19 @@ class SceneCaptioner:
         from gatcaru.model.trained import Model
 
         return Model(self._checkpoint, pick_device(self._device), self._head)
+
+
+def _shared(
+    statistics: FrameStatistics, scenes: list[Candidates], captions: list[str]
+) -> Iterator[str]:
+    """The captions, with a run of scenes that look and read alike given that of its first.
+
+    This is never cached, so no caption comes from a scene that was not asked for.
+    """
+    first = 0
+    for index, (scene, caption) in enumerate(zip(scenes, captions, strict=True)):
+        pairs = zip(scenes[first].times_s, scene.times_s, strict=False)
+        alike = all(look_alike(statistics, *pair) for pair in pairs)
+        if not (alike and caption and captions[first] and say_the_same(captions[first], caption)):
+            first = index
+        yield captions[first]

@@ -8,8 +8,13 @@ import numpy as np
 STILL_SIDE = 512
 """The longer side, in pixels, of the frames that a captioner is given."""
 
+BLACK = "The screen is black."
+UNCLEAR = "The picture is hard to make out."
+NOTHING_SEEN = (BLACK, UNCLEAR)
+"""The captions of scenes about which a model could only invent something."""
+
 Stills = Sequence[np.ndarray]
-"""One or more frames of a scene, the best one first. Each is RGB, (height, width, 3), uint8."""
+"""One or more frames of a scene, in order. Each is RGB, (height, width, 3), uint8."""
 
 
 @runtime_checkable
@@ -28,11 +33,3 @@ class Captioner(Protocol):
 
     def describe(self, scenes: Iterable[Stills]) -> Iterable[str]:
         """One sentence for each scene, in order. An empty string leaves a scene undescribed."""
-
-
-def load_captioner(name: str, device: str) -> Captioner:
-    """Superseded by `PretrainedCaptioner`."""
-    from gatcaru.captions.image_text import ImageTextModel
-    from gatcaru.captions.smolvlm import load_tuned
-
-    return load_tuned(device) if name == "vlm" else ImageTextModel(name, device)

@@ -1,28 +1,25 @@
 """Captions from any image-text model that a user names, through its own processor."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import Image
 
-from gatcaru.captions.captioner import STILL_SIDE, Stills
+from gatcaru.captions.answer import Answer, caption_of
+from gatcaru.captions.captioner import Stills
+from gatcaru.captions.request import MAX_TOKENS, OPENING, QUESTION
 from gatcaru.captions.tidy import tidy
+from gatcaru.captions.views import describe_views
 from gatcaru.devices import fast_dtype, pick_device
 from gatcaru.hub import fetch, loading
 
-QUESTION = "What is happening? Answer in under ten words."
-OPENING = "In this video,"
-"""The answer is begun for the model, which otherwise rambles."""
-
-_BATCH = 8
-_MAX_TOKENS = 20
+_SCENES_AT_ONCE = 4
 
 
 class ImageTextModel:
-    """`name` is a Hugging Face name or a local folder."""
+    """A captioner that runs a transformers model, given by its name or its folder."""
 
     def __init__(self, name: str, device: str) -> None:
         self.name = name
@@ -45,34 +42,42 @@ class ImageTextModel:
                 images.size = images.max_image_size
 
     def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
-        """One sentence for each scene, from its first still: many models take only one."""
-        pictures = (letterbox(stills[0]) for stills in scenes)
-        while batch := list(islice(pictures, _BATCH)):
-            with loading(self.name, "an image-text model"):
-                captions = self._describe(batch)
-            yield from captions
+        """One sentence for each scene."""
+        return describe_views(scenes, self._captions, _SCENES_AT_ONCE)
 
     @torch.inference_mode()
-    def _describe(self, pictures: list[Image.Image]) -> list[str]:
-        inputs = self._inputs(pictures).to(self.device, self.dtype)
+    def _captions(self, pictures: list[np.ndarray]) -> list[str]:
         tokenizer = self.processor.tokenizer
         usual = self.model.generation_config.eos_token_id
         ends = {*np.ravel([usual or []]).tolist(), tokenizer.eos_token_id, tokenizer.sep_token_id}
-        ends |= {tokenizer.convert_tokens_to_ids(".")}
-        chats = "input_ids" in inputs
-        tokens = self.model.generate(
-            **inputs,
-            max_new_tokens=_MAX_TOKENS,
-            do_sample=False,
-            **({"eos_token_id": sorted(ends - {None})} if chats else {}),
-        )
-        if chats and not self.model.config.is_encoder_decoder:
-            tokens = tokens[:, inputs["input_ids"].shape[1] :]
-        answers = tokenizer.batch_decode(tokens, skip_special_tokens=True)
-        return [
-            tidy(answer, finished=row[-1] in ends | {tokenizer.pad_token_id})
-            for answer, row in zip(answers, tokens.tolist(), strict=True)
-        ]
+        with loading(self.name, "an image-text model"):
+            inputs = self._inputs([Image.fromarray(picture) for picture in pictures])
+            chats = "input_ids" in inputs
+            output = self.model.generate(
+                **inputs.to(self.device, self.dtype),
+                max_new_tokens=MAX_TOKENS,
+                do_sample=False,
+                num_beams=1,
+                output_logits=True,
+                return_dict_in_generate=True,
+                **({"eos_token_id": sorted(ends - {None})} if chats else {}),
+            )
+        written = output.sequences[:, -len(output.logits) :]
+        chances = torch.stack(output.logits, 1).softmax(2).gather(2, written[..., None])[..., 0]
+        captions = []
+        for tokens, probabilities in zip(written.tolist(), chances.tolist(), strict=True):
+            answer = Answer()
+            for count, probability in enumerate(probabilities, 1):
+                text = tokenizer.decode(tokens[:count], skip_special_tokens=True)
+                answer.extend(text, probability)
+                if tokens[count - 1] in ends:
+                    answer.finished = True
+                    break
+            # A model that only captions is unsure of most words, so its doubt says little.
+            captions.append(
+                caption_of(answer) if chats else tidy(answer.text, finished=answer.finished)
+            )
+        return captions
 
     def _inputs(self, pictures: list[Image.Image]) -> Any:
         if not getattr(self.processor, "chat_template", None):  # It only captions.
@@ -88,8 +93,3 @@ class ImageTextModel:
             padding=True,
             return_tensors="pt",
         )
-
-
-def letterbox(still: np.ndarray) -> Image.Image:
-    """Pad to a square, which processors would otherwise reach by stretching."""
-    return ImageOps.pad(Image.fromarray(still), (STILL_SIDE, STILL_SIDE))

@@ -112,7 +112,9 @@ def _language(graph: _Graph, config: dict[str, Any]) -> None:
     `last` is each row's last position, and `length` is one more than the largest of them.
     """
     sizes, model = config["text_config"], "model.text_model"
-    heads, shared, head = (sizes[k] for k in ("num_attention_heads", "num_key_value_heads", "head_dim"))
+    heads, shared, head = (
+        sizes[k] for k in ("num_attention_heads", "num_key_value_heads", "head_dim")
+    )
 
     def norm(x: str, name: str) -> str:
         scale = graph.weight(f"{name}.weight")

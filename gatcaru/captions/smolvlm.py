@@ -1,121 +1,120 @@
-"""The default captioner: SmolVLM2, with a small picture, a trained adapter and guidance."""
+"""The default captioner: SmolVLM2, which says only what it is sure of, and reads slides."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from PIL import Image
+from tokenizers import Tokenizer
 
-from gatcaru.captions.captioner import Stills
-from gatcaru.captions.low_resolution import encode_small
-from gatcaru.captions.tidy import tidy
-from gatcaru.checkpoint import SHIPPED
-from gatcaru.devices import fast_dtype, pick_device
+from gatcaru.captions.answer import Answer, caption_of, is_sentence, reading_of
+from gatcaru.captions.captioner import STILL_SIDE, Stills
+from gatcaru.captions.request import MAX_TOKENS, OPENING, QUESTION
+from gatcaru.captions.views import describe_views
+from gatcaru.devices import pick_device
 from gatcaru.hub import fetch, loading
-from gatcaru.tensorfile import TensorFile
 
-MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
-ADAPTER = TensorFile(SHIPPED / "captioner.safetensors", "Install gatcaru again.")
+if TYPE_CHECKING:
+    from gatcaru.captions.onnx_network import OnnxNetwork
+    from gatcaru.captions.torch_network import TorchNetwork
 
-# The model's chat template, filled in. The answer is begun for it, or it would ramble.
-_REQUEST = "What is happening?<end_of_utterance>\nAssistant: In this video,"
-_BEFORE = "<|im_start|>User:"
-_PICTURE = "<fake_token_around_image><global-img>"
-_AFTER = f"<fake_token_around_image>{_REQUEST}"
-BLIND = f"{_BEFORE} {_REQUEST}"
+# The model's chat template, around a picture's embeddings.
+_BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
+_AFTER = "<fake_token_around_image>{}<end_of_utterance>\nAssistant:{}"
 
-_GUIDANCE = 1.5  # Favours the words that the picture makes likelier than they are without it.
-_BATCH = 32
-_MAX_TOKENS = 18
+_IS_TEXT = "Is this a slide or a title screen?"
+_READINGS = (
+    ("What is the title?", ' The title is "'),
+    ("What does the largest text say?", ' It says "'),
+)
+_SURE_OF_TEXT, _FAIRLY_SURE_OF_TEXT, _FLAT_SHARE = 0.75, 0.6, 0.55
+_SCENES_AT_ONCE = 16
 
 
 class SmolVlm:
-    """The pretrained model, not yet adapted."""
+    """A captioner that runs the SmolVLM called `name` on a device."""
 
-    def __init__(self, device: str) -> None:
-        self.device = pick_device(device)
-        folder = fetch(MODEL)
-        with loading(MODEL, "an image-text model"):
-            from transformers import PreTrainedTokenizerFast, SmolVLMForConditionalGeneration
+    def __init__(self, name: str, device: str) -> None:
+        folder, chosen = fetch(name), pick_device(device)
+        self._network: OnnxNetwork | TorchNetwork
+        with loading(name, "an image-text model"):
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            if chosen.type == "cpu":
+                from gatcaru.captions import onnx_network
 
-            self.tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"))
-            model = SmolVLMForConditionalGeneration.from_pretrained(
-                folder, dtype=fast_dtype(self.device)
-            )
-        self.model = model.to(self.device).eval().requires_grad_(False)
-        self.language = model.model.text_model
+                self._network = onnx_network.OnnxNetwork(folder, torch.get_num_threads())
+            else:
+                from gatcaru.captions import torch_network
 
-    def adapt(self, adapter: Mapping[str, Tensor]) -> None:
-        """Add a low-rank term, `NAME/up` times `NAME/down`, to each layer that is named.
-
-        It is not merged into the weights, where 16 bits would round most of it away.
-        """
-        for name, layer in self.language.named_modules():
-            if f"{name}/up" in adapter:
-                down, up = (adapter[f"{name}/{end}"].to(layer.weight) for end in ("down", "up"))
-                layer.register_forward_hook(partial(_add_term, down, up))
-
-    def tokens(self, text: str) -> Tensor:
-        """The numbers of a text's tokens."""
-        numbers = self.tokenizer.encode(text, add_special_tokens=False)
-        return torch.tensor(numbers, device=self.device)
-
-    @torch.no_grad()
-    def prompt(self, stills: Stills) -> Tensor:
-        """The embedded request (tokens, width) to describe a scene."""
-        parts = self.model.model
-        before, picture, after = (
-            self.language.embed_tokens(self.tokens(text)) for text in (_BEFORE, _PICTURE, _AFTER)
-        )
-        seen = [
-            torch.cat([picture, *parts.connector(encode_small(parts.vision_model, s))])
-            for s in stills
-        ]
-        return torch.cat([before, *seen, after])
+                self._network = torch_network.TorchNetwork(folder, chosen)
+        self._end, self._yes, self._no = self._tokens("<end_of_utterance> Yes No")
 
     def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
         """One sentence for each scene."""
-        prompts = map(self.prompt, scenes)
-        while batch := list(islice(prompts, _BATCH)):
-            answers = {  # Prompts of one length go together, so that none is padded.
-                length: iter(self.answer(torch.stack([p for p in batch if len(p) == length])))
-                for length in set(map(len, batch))
-            }
-            yield from (next(answers[len(prompt)]) for prompt in batch)
+        return describe_views(scenes, self._captions, _SCENES_AT_ONCE)
 
-    @torch.inference_mode()
-    def answer(self, prompts: Tensor) -> list[str]:
-        """One sentence for each of the prompts (n, tokens, width)."""
-        from transformers import UnbatchedClassifierFreeGuidanceLogitsProcessor as Guide
+    def _captions(self, pictures: list[np.ndarray]) -> list[str]:
+        contexts = [self._look_at(picture) for picture in pictures]
+        captions = self._read_text(pictures, contexts)
+        rest = [row for row in range(len(pictures)) if row not in captions]
+        answers = self._ask([contexts[row] for row in rest], QUESTION, f" {OPENING}", is_sentence)
+        captions |= dict(zip(rest, map(caption_of, answers), strict=True))
+        return [captions[row] for row in range(len(pictures))]
 
-        guide = Guide(_GUIDANCE, self.model, self.tokens(BLIND).expand(len(prompts), -1))
+    def _look_at(self, picture: np.ndarray) -> np.ndarray:
+        """The start of a conversation about a picture, which all questions about it share."""
+        # The model was trained on pictures that are stretched to a square.
+        square = Image.fromarray(picture).resize((STILL_SIDE,) * 2, Image.Resampling.LANCZOS)
+        seen = self._network.see(np.asarray(square, np.float32) / 127.5 - 1)
+        before = self._network.embed(self._tokens(_BEFORE))
+        return self._network.begin(np.concatenate([before, seen]))
 
-        def guided(written: Tensor, scores: Tensor) -> Tensor:
-            moved = guide(written, scores)  # Also for the first word, to read its own prompt.
-            return moved if written.shape[1] else scores  # Or the opening article would be lost.
-
-        ends = self.tokens(".<end_of_utterance>").tolist()
-        rows = self.model.generate(
-            inputs_embeds=prompts,
-            attention_mask=prompts.new_ones(prompts.shape[:2], dtype=torch.long),
-            logits_processor=[guided],
-            max_new_tokens=_MAX_TOKENS,
-            eos_token_id=ends,
-            pad_token_id=ends[-1],
-        ).tolist()
-        return [
-            tidy(self.tokenizer.decode(row, skip_special_tokens=True), finished=row[-1] in ends)
-            for row in rows
+    def _read_text(self, pictures: list[np.ndarray], contexts: list[np.ndarray]) -> dict[int, str]:
+        """The captions of those pictures that are slides, title cards or screens, and legible."""
+        question = self._tokens(_AFTER.format(_IS_TEXT, ""))
+        logits = next(self._network.predict(contexts, question, 1))
+        sureness = _softmax(logits[:, [self._yes, self._no]])[:, 0]
+        rows = [
+            row
+            for row, picture in enumerate(pictures)
+            if sureness[row] >= (_FAIRLY_SURE_OF_TEXT if _is_flat(picture) else _SURE_OF_TEXT)
         ]
+        texts = [contexts[row] for row in rows]
+        answers = [self._ask(texts, *asked, lambda a: '"' in a.text) for asked in _READINGS]
+        readings = zip(rows, map(reading_of, zip(*answers, strict=True)), strict=True)
+        return {row: f'The screen reads "{text}".' for row, text in readings if text}
+
+    def _ask(
+        self,
+        contexts: list[np.ndarray],
+        question: str,
+        opening: str,
+        is_complete: Callable[[Answer], bool],
+    ) -> list[Answer]:
+        """The likeliest continuation of `opening`, token by token, for each picture."""
+        answers, written = [Answer() for _ in contexts], list[np.ndarray]()
+        prompt = self._tokens(_AFTER.format(question, opening))
+        steps = self._network.predict(contexts, prompt, MAX_TOKENS)
+        while len(written) < MAX_TOKENS and not all(answer.finished for answer in answers):
+            probabilities = _softmax(steps.send(written[-1].tolist()) if written else next(steps))
+            written.append(probabilities.argmax(1))
+            for row, tokens in enumerate(np.transpose(written).tolist()):
+                if not (answer := answers[row]).finished:
+                    answer.extend(self._tokenizer.decode(tokens), float(probabilities[row].max()))
+                    answer.finished = tokens[-1] == self._end or is_complete(answer)
+        return answers
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
 
-def load_tuned(device: str) -> SmolVlm:
-    """The model with the shipped adapter."""
-    captioner = SmolVlm(device)
-    captioner.adapt({name: torch.tensor(array) for name, array in ADAPTER.read().items()})
-    return captioner
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    return torch.from_numpy(logits).softmax(1).numpy()
 
 
-def _add_term(down: Tensor, up: Tensor, _: nn.Module, inputs: tuple[Tensor], y: Tensor) -> Tensor:
-    return y + inputs[0] @ down.T @ up.T
+def _is_flat(picture: np.ndarray) -> bool:
+    """Whether most of a picture is of plain colours, as a slide is."""
+    green = picture[..., 1].astype(np.int16)
+    steps = np.maximum(abs(green[4:, 4:] - green[:-4, 4:]), abs(green[4:, 4:] - green[4:, :-4]))
+    return np.count_nonzero(steps <= 2) >= _FLAT_SHARE * steps.size

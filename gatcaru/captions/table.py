@@ -7,9 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from gatcaru.captions.captioner import Captioner
+from gatcaru.captions.request import OPENING, QUESTION, VERSION
+from gatcaru.chat import ChatClient, is_url
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.errors import GatcaruError, SetupError
-from gatcaru.files import digest
+from gatcaru.files import digest, stamp
+from gatcaru.hub import REVISIONS
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 
 
 @dataclass(frozen=True)
@@ -36,15 +41,27 @@ class CaptionerChoice:
 
 
 def _load_default(device: str) -> Captioner:
-    from gatcaru.captions.smolvlm import load_tuned
+    from gatcaru.captions.smolvlm import SmolVlm
 
-    return load_tuned(device)
+    return SmolVlm(DEFAULT_MODEL, device)
 
 
 def _load_named(name: str, device: str) -> Captioner:
     from gatcaru.captions.image_text import ImageTextModel
 
     return ImageTextModel(name, device)
+
+
+def _load_server(client: ChatClient, device: str) -> Captioner:
+    from gatcaru.captions.server import ServerCaptioner
+
+    return ServerCaptioner(client)
+
+
+def _key(name: str) -> str:
+    """Changes with the request, the pinned revision, and the weights in a folder."""
+    weights = [stamp(path) for path in sorted(Path(name).glob("*.safetensors"))]
+    return digest(name, REVISIONS.get(name), weights, QUESTION, OPENING, VERSION)
 
 
 def _given(captioner: Captioner, device: str) -> Captioner:
@@ -55,7 +72,7 @@ _OWN_DECODER = CaptionerChoice("bicaru", "streams", "bicaru")
 CAPTIONERS = {
     choice.name: choice
     for choice in (
-        CaptionerChoice("vlm", "stills", digest("vlm"), _load_default),
+        CaptionerChoice("vlm", "stills", digest("vlm", _key(DEFAULT_MODEL)), _load_default),
         _OWN_DECODER,
         CaptionerChoice("none", "nothing", "none"),
     )
@@ -89,8 +106,13 @@ def check_captioner(captioner: str | Captioner) -> CaptionerChoice:
     name = str(captioner)
     if name in CAPTIONERS:
         return CAPTIONERS[name]
+    if is_url(name):
+        client = ChatClient(name)
+        # Without #MODEL, the server may be running another model than it was the last time.
+        key = digest(client.name, QUESTION, VERSION) if "#" in client.name else None
+        return CaptionerChoice(client.name, "stills", key, partial(_load_server, client))
     if "/" in name or Path(name).is_dir():
-        return CaptionerChoice(name, "stills", digest(name), partial(_load_named, name))
+        return CaptionerChoice(name, "stills", _key(name), partial(_load_named, name))
     raise GatcaruError(
         f"There is no captioner {name!r}. "
         f"Use {', '.join(CAPTIONERS)}, a model's full name or a server's URL."

@@ -6,23 +6,21 @@ from pathlib import Path
 from gatcaru.analysis.stills import scene_stills
 from gatcaru.captions.captioner import Stills
 from gatcaru.captions.pretrained import PretrainedCaptioner
-from gatcaru.captions.table import CaptionerChoice, check_captioner
+from gatcaru.captions.table import CaptionerChoice
 from gatcaru.data.examples import Example
 from gatcaru.errors import GatcaruError
 from gatcaru.evaluation.captions import caption_metrics, recall_at_1
-from gatcaru.evaluation.evaluator import Metrics
+from gatcaru.evaluation.report import Metrics
 from gatcaru.model.trained import Model
 from gatcaru.progress import Progress
 from gatcaru.streams import Streams, steps_within
-from gatcaru.text.embedding import Embedder
+from gatcaru.text.embedding import ENGLISH, Embedder
 
 
 def measure_captions(
-    examples: Sequence[Example], model: Model, captioner: CaptionerChoice | str, progress: Progress
+    examples: Sequence[Example], model: Model, captioner: CaptionerChoice, progress: Progress
 ) -> tuple[Metrics, dict[str, object]]:
     """The metrics over all described scenes, and what was written for each video."""
-    if isinstance(captioner, str):
-        captioner = check_captioner(captioner)
     scenes = [example.labels().scene_captions(example.entry.duration_s) for example in examples]
 
     def streams() -> Iterator[Streams]:
@@ -49,7 +47,7 @@ def measure_captions(
     else:
         written = model.describe(streams())
     metrics = caption_metrics(written, references)
-    metrics["recall_at_1"] = recall_at_1(written, references, Embedder())
+    metrics["recall_at_1"] = recall_at_1(written, references, Embedder(ENGLISH))
     texts = iter(written)
     distilled = any(c.model_labelled for example in examples for c in example.labels().captions)
     return metrics, {
