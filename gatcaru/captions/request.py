@@ -1,4 +1,6 @@
-"""What every built-in captioner is asked about a picture."""
+"""The default model, and what every built-in captioner is asked about a picture."""
+
+MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 
 QUESTION = "Write a short caption for this image."
 """Asked instead what is happening, a small model puts a person into an empty room."""

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from gatcaru.captions.answer import Answer, caption_of, is_sentence, reading_of
 from gatcaru.captions.captioner import STILL_SIDE, Stills
-from gatcaru.captions.request import MAX_TOKENS, OPENING, QUESTION
+from gatcaru.captions.request import MAX_TOKENS, MODEL, OPENING, QUESTION
 from gatcaru.captions.views import describe_views
 from gatcaru.devices import pick_device
 from gatcaru.hub import fetch, loading
@@ -33,12 +33,12 @@ _SCENES_AT_ONCE = 16
 
 
 class SmolVlm:
-    """A captioner that runs the SmolVLM called `name` on a device."""
+    """A captioner that runs SmolVLM2: in eight bits on a CPU, and through torch on a GPU."""
 
-    def __init__(self, name: str, device: str) -> None:
-        folder, chosen = fetch(name), pick_device(device)
+    def __init__(self, device: str) -> None:
+        folder, chosen = fetch(MODEL), pick_device(device)
         self._network: OnnxNetwork | TorchNetwork
-        with loading(name, "an image-text model"):
+        with loading(MODEL, "an image-text model"):
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             if chosen.type == "cpu":
                 from gatcaru.captions import onnx_network

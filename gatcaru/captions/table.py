@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from gatcaru.captions.captioner import Captioner
-from gatcaru.captions.request import OPENING, QUESTION, VERSION
+from gatcaru.captions.request import MODEL, OPENING, QUESTION, VERSION
 from gatcaru.chat import ChatClient, is_url
 from gatcaru.checkpoint import Checkpoint
 from gatcaru.errors import GatcaruError, SetupError
 from gatcaru.files import digest, stamp
 from gatcaru.hub import REVISIONS
-
-DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class CaptionerChoice:
 def _load_default(device: str) -> Captioner:
     from gatcaru.captions.smolvlm import SmolVlm
 
-    return SmolVlm(DEFAULT_MODEL, device)
+    return SmolVlm(device)
 
 
 def _load_named(name: str, device: str) -> Captioner:
@@ -72,7 +70,7 @@ _OWN_DECODER = CaptionerChoice("bicaru", "streams", "bicaru")
 CAPTIONERS = {
     choice.name: choice
     for choice in (
-        CaptionerChoice("vlm", "stills", digest("vlm", _key(DEFAULT_MODEL)), _load_default),
+        CaptionerChoice("vlm", "stills", digest("vlm", _key(MODEL)), _load_default),
         _OWN_DECODER,
         CaptionerChoice("none", "nothing", "none"),
     )
