@@ -41,8 +41,7 @@ def refresh(record: Record, writer: Writer | None = None) -> list[str]:
 
     captions = {scene.caption for scene in record.scenes if scene.caption}
     made = before.captions if before else " ".join(sorted(map(_digest, captions)))
-    known = set(made.split())
-    script = script_of(record, edited={text for text in captions if _digest(text) not in known})
+    script = script_of(record, edited=edited_captions(record))
     if before:
         is_own = not is_empty and _digest(record.text) != before.text
         stays = is_own
@@ -80,6 +79,14 @@ def refresh(record: Record, writer: Writer | None = None) -> list[str]:
         captions=made,
     )
     return notices
+
+
+def edited_captions(record: Record) -> set[str]:
+    """The captions that the user wrote. A summary of format 1 cannot tell, and gives none."""
+    if not record.derived:
+        return set()
+    made = set(record.derived.captions.split())
+    return {s.caption for s in record.scenes if s.caption and _digest(s.caption) not in made}
 
 
 def accept_captions(record: Record, scenes: Iterable[Scene]) -> None:
