@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,7 +16,12 @@ from gatcaru.media.packets import packets_of
 _STEP_BACK_S = 0.1  # Decoding times only rise, but for rounding and a frame's two fields.
 _LEAP_TO_KEYFRAME_S = 1.0  # A new recording begins with a keyframe.
 _LEAP_S = 10.0  # Elsewhere a shorter gap is lost data, and keeps its length.
-_INTERLEAVE_S = 1.5  # Sound is stored at most this far from its picture.
+_INTERLEAVE_S = 1.5  # Sound and reordered frames are stored at most this far from their place.
+
+MPEG_STREAMS = ("mpegts", "mpeg")
+"""Containers without an index, whose clock may do anything."""
+MATROSKA = "matroska,webm"
+"""Its clock may restart, where files were joined, but a gap in it is a pause."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,11 @@ class StreamClock:
         positions, decoded_s, shown_s, ends_s, keys, stamped = picture.T
         self.parts: list[Part] = []
         offsets_s = np.zeros(len(picture))
-        for first, stop in pairwise([0, *_breaks(picture, sound, frame_s), len(picture)]):
+        if container.format.name in MPEG_STREAMS:
+            breaks = (np.diff(decoded_s) < -_STEP_BACK_S) | _leaps(picture, sound, frame_s)
+        else:
+            breaks = np.diff(shown_s) < -_INTERLEAVE_S
+        for first, stop in pairwise([0, *np.flatnonzero(breaks) + 1, len(picture)]):
             offset_s = self.parts[-1].end_s - shown_s[first] if self.parts else 0.0
             offsets_s[first:stop] = offset_s
             end_s = ends_s[first:stop].max(initial=-np.inf) + offset_s
@@ -97,6 +107,21 @@ class StreamClock:
         return min([self.parts[index], *self.parts[max(0, index - 1) : index + 2]], key=misfit_s)
 
 
+def ends_as_stated(container: InputContainer, video_index: int) -> bool:
+    """Whether a Matroska file has a duration, and no further file joined on behind it."""
+    if not container.duration:
+        return False
+    with suppress(av.FFmpegError):
+        container.seek(container.duration)
+    latest_s = -np.inf
+    for packet in packets_of(container, container.streams[video_index]):
+        if packet.pts is not None and packet.time_base:
+            if (time_s := packet.pts * float(packet.time_base)) < latest_s - _INTERLEAVE_S:
+                return False
+            latest_s = max(latest_s, time_s)
+    return True
+
+
 def _read(
     container: InputContainer, video_index: int, frame_s: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -107,6 +132,7 @@ def _read(
     """
     picture, sound = array("d"), array("d")
     streams = [container.streams[video_index], *container.streams.audio[:1]]
+    has_decoding_times = container.format.name in MPEG_STREAMS  # FFmpeg only guesses Matroska's.
     position, decoded_s, delay_s = 0, -frame_s, 0.0
     for packet in packets_of(container, *streams):
         if not packet.size or not packet.time_base:
@@ -117,7 +143,7 @@ def _read(
             sound.extend((packet.pos or (sound[-2] if sound else 0), lasts_s))
             continue
         position = position if packet.pos is None else packet.pos
-        ticks = packet.pts if packet.dts is None else packet.dts
+        ticks = packet.dts if has_decoding_times and packet.dts is not None else packet.pts
         decoded_s = decoded_s + frame_s if ticks is None else ticks * tick_s
         shown_s = decoded_s + delay_s if packet.pts is None else packet.pts * tick_s
         if packet.is_keyframe:
@@ -128,11 +154,10 @@ def _read(
     return np.reshape(picture, (-1, 6)), np.reshape(sound, (-1, 2))
 
 
-def _breaks(picture: np.ndarray, sound: np.ndarray, frame_s: float) -> list[int]:
-    """The picture packets at which the clock goes back, or leaps while nothing is heard."""
+def _leaps(picture: np.ndarray, sound: np.ndarray, frame_s: float) -> np.ndarray:
+    """Whether the clock leaps after each picture packet, with nothing heard meanwhile."""
     positions, decoded_s, _, _, keys, _ = picture.T
     steps_s = np.diff(decoded_s)
     heard_s = np.r_[0, sound[:, 1].cumsum()][np.searchsorted(sound[:, 0], positions)]
     least_s = np.maximum(np.where(keys[1:], _LEAP_TO_KEYFRAME_S, _LEAP_S), 3 * frame_s)
-    leaps = (steps_s > least_s) & (np.diff(heard_s) < steps_s / 2)
-    return (np.flatnonzero(leaps | (steps_s < -_STEP_BACK_S)) + 1).tolist()
+    return (steps_s > least_s) & (np.diff(heard_s) < steps_s / 2)

@@ -24,7 +24,6 @@ _TO_BT709 = {
 _WHITE_NITS, _PEAK_NITS = 203, 1000  # BT.2408's reference white, and the usual master's peak.
 _KNEE = 0.5  # Of white. Darker light is left as it is.
 _GAMMA = 2.4  # BT.1886.
-_POINTS = 33  # On each side of the table.
 
 
 def assume_matrix(frame: av.VideoFrame) -> None:
@@ -42,7 +41,8 @@ def needs_table(frame: av.VideoFrame) -> bool:
 
 def colour_table(transfer: int, primaries: int) -> str:
     """The text of a `.cube` table from RGB of this kind to standard BT.709 RGB."""
-    axis = np.linspace(0, 1, _POINTS, dtype=np.float32)
+    points = 65 if transfer == ColorTrc.SMPTE2084 else 33  # PQ is much the steepest curve.
+    axis = np.linspace(0, 1, points, dtype=np.float32)
     signal = np.stack(np.meshgrid(axis, axis, axis, indexing="ij")[::-1]).reshape(3, -1)
     if primaries == ColorPrimaries.UNSPECIFIED:
         primaries = ColorPrimaries.BT2020
@@ -53,7 +53,7 @@ def colour_table(transfer: int, primaries: int) -> str:
     if transfer in _HDR:
         light *= _compress(brightest := light.max(0)) / np.maximum(brightest, 1e-12)
     values = (light.clip(0, 1) ** (1 / _GAMMA)).T.ravel().tolist()
-    return f"LUT_3D_SIZE {_POINTS}\n" + ("{:.4f} {:.4f} {:.4f}\n" * _POINTS**3).format(*values)
+    return f"LUT_3D_SIZE {points}\n" + ("{:.4f} {:.4f} {:.4f}\n" * points**3).format(*values)
 
 
 def _light(signal: np.ndarray, transfer: int) -> np.ndarray:

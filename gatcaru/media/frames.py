@@ -1,5 +1,6 @@
 """Packets to frames, each with the time that it is on screen."""
 
+import os
 from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -34,8 +35,8 @@ class Shown:
 class FrameDecoder:
     """Decodes the picture, passing over damage and over unwanted frames that nothing refers to.
 
-    With `draft`, the frames will be scaled far down, so large ones skip the loop filter. With
-    `strict`, the decoder reports damage that it would otherwise paint over.
+    With `draft`, the frames will be scaled far down, so large HEVC ones skip the loop filter. With
+    `scanning`, the whole video will be read, and damage is reported rather than painted over.
     """
 
     def __init__(
@@ -44,7 +45,7 @@ class FrameDecoder:
         container: InputContainer,
         *,
         draft: bool = False,
-        strict: bool = False,
+        scanning: bool = False,
     ) -> None:
         self.source, self.container, self.draft = source, container, draft
         self.stream = stream = cast(av.VideoStream, container.streams[source.video_index])
@@ -52,15 +53,20 @@ class FrameDecoder:
         """Times of frames that may have been left undecoded."""
         self.damaged_s: list[float] = []
         """Times of frames that are damaged, or built on one that is."""
+        self.went_back = False
+        """Whether frames were dropped because the clock went back, so no seek could find them."""
         self._tick_s = float(stream.time_base or 0)
         self._top_layer = 0
         codec = stream.codec_context
         codec.thread_type = "AUTO"
-        if draft and codec.width * codec.height > _DRAFT_PIXELS:
+        if draft and codec.name == "hevc" and codec.width * codec.height > _DRAFT_PIXELS:
             codec.options["skip_loop_filter"] = "all"
+        if scanning and source.skippable:
+            # A skipped frame takes a thread's turn too, so the usual number leaves cores idle.
+            codec.thread_count = min(16, 4 * (os.cpu_count() or 1))
         # H.264's decoder marks damaged frames by itself. Made strict, it also stops at the
         # harmless references to earlier frames with which an open group of pictures begins.
-        if strict and codec.name != "h264":
+        if scanning and codec.name != "h264":
             codec.options["err_detect"] = "explode"
 
     def decode(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[Shown]:
@@ -72,8 +78,10 @@ class FrameDecoder:
             if stamp_s is not None:
                 time_s = stamp_s - self.source.first_frame_s
             check_limits(self.source.path, frame.width * frame.height, time_s)
-            if frame.is_corrupt or time_s < held_s - 1:  # No seek could find the latter.
-                self.damaged_s.append(max(time_s, held_s))
+            if frame.is_corrupt:
+                self.damaged_s.append(time_s)
+            if time_s < held_s - 1:
+                self.went_back = True
             if time_s <= held_s or time_s < -TOLERANCE_S:
                 continue
             if held is not None:

@@ -77,7 +77,7 @@ class FrameConverter:
         method = "area" if self.pixels == "rgb24" else "bicubic"
         if needs_table(frame):
             yield "scale", f"{shape}:flags={method}"
-            yield "format", "gbrp10le"
+            yield "format", "gbrp16le"  # The table is applied three times as fast as in 10 bits.
             yield COLOUR_TABLE
         colours = "" if self.pixels == "rgb24" else f":out_range=tv:out_color_matrix={self.matrix}"
         yield "scale", f"{shape}:flags={method}{colours}"

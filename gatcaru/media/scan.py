@@ -9,17 +9,19 @@ import numpy as np
 from av.container import InputContainer
 
 from gatcaru.errors import GatcaruError
+from gatcaru.media.container import open_container
 from gatcaru.media.frames import TOLERANCE_S, FrameDecoder
 from gatcaru.media.packets import packets_of
 from gatcaru.media.picture import FrameConverter, Thumbnailer
 from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
-from gatcaru.media.source import Source, check_limits, open_container
+from gatcaru.media.source import Source, check_limits
 from gatcaru.progress import Progress, silent
 from gatcaru.streams import even_edges
 from gatcaru.times import Span, clock, joined
 
 # These state a duration. The others' is an estimate, and falling short of it proves nothing.
 _STATE_A_DURATION = ("mov", "matroska", "avi", "flv", "asf")
+_END_WITH_PACKETS = ("matroska", "flv")  # Nothing large follows their last packet.
 _LONG_FRAME_S = 0.1
 
 
@@ -32,8 +34,12 @@ class Scanned:
     """When each frame starts, decoded or not."""
     damaged: list[Span]
     """Where the picture is missing or wrong."""
-    losses: list[str]
+    decode_warnings: list[str]
     """A sentence for each part of the file that could not be used."""
+
+    @property
+    def losses(self) -> list[str]:
+        return self.decode_warnings
 
 
 def scan(
@@ -72,7 +78,7 @@ def scan(
             progress("Watching", steps * step_s, source.stated_s)
 
     with open_container(source.path) as container:
-        frames = FrameDecoder(source, container, draft=True, strict=True)
+        frames = FrameDecoder(source, container, draft=True, scanning=True)
         reader = _Reader(source, container, on_sound)
         shown = None
         for shown in frames.decode(reader.picture_packets(), wanted):
@@ -86,17 +92,13 @@ def scan(
         end_s = reader.sound_end_s if reader.sound_end_s > shown.end_s + 1 else shown.end_s
         duration_s = round(end_s, 3)
         show(shown.frame, len(even_edges(duration_s, step_s)) - 1)
-        stated_s = source.stated_s if container.format.name.startswith(_STATE_A_DURATION) else None
 
     damaged = _spans(frames.damaged_s, reader.holes)
-    losses = [*_damage("picture", damaged), *_damage("sound", _spans(reader.sound.damaged_s, []))]
-    if stated_s and max(duration_s, reader.end_s) < stated_s - 0.5:
-        losses.append(
-            f"The file is cut short: it ends at {clock(duration_s)} of {clock(stated_s)}."
-        )
+    warnings = [*_damage("picture", damaged), *_damage("sound", _spans(reader.sound.damaged_s, []))]
+    warnings += _missing(source, reader, duration_s, went_back=frames.went_back)
     all_times_s = np.unique(np.round(times_s + frames.skipped_s, 3))
     frame_times_s = all_times_s[(all_times_s >= 0) & (all_times_s < end_s)]
-    return Scanned(duration_s, frame_times_s, damaged, losses)
+    return Scanned(duration_s, frame_times_s, damaged, warnings)
 
 
 class _Reader:
@@ -111,12 +113,13 @@ class _Reader:
         self.source, self.container, self.on_sound = source, container, on_sound
         self.sound = SoundDecoder(source.origin_s, 0, SAMPLE_RATE, "mono")
         self.end_s = self.sound_end_s = 0.0
+        self.read_to = 0
+        """The end of the last packet, in bytes."""
         self.holes: list[Span] = []
 
     def picture_packets(self) -> Iterator[av.Packet]:
         # Matroska's reader steps over damage without a word, which shows only as unread bytes.
         contiguous = self.container.format.name.startswith("matroska")
-        read_to = None
         # Nor does a transport stream's, where it shows as a leap in the picture's steady clock.
         steady, decoded_s = self.container.format.name == "mpegts", math.inf
         packets = packets_of(self.container)
@@ -124,7 +127,7 @@ class _Reader:
             if packet.pts is not None and packet.time_base:
                 tick_s = float(packet.time_base)
                 start_s = packet.pts * tick_s - self.source.origin_s
-                unread = contiguous and read_to and (packet.pos or 0) > read_to + 1024
+                unread = contiguous and self.read_to and (packet.pos or 0) > self.read_to + 1024
                 if unread and start_s > self.end_s + 0.1:
                     self.holes.append((self.end_s, start_s))
                 if steady and packet.stream_index == self.source.video_index and packet.dts:
@@ -137,7 +140,7 @@ class _Reader:
                     check_limits(self.source.path, 0, end_s)
                     self.sound_end_s = end_s
             if packet.pos:
-                read_to = max(read_to or 0, packet.pos) + packet.size
+                self.read_to = max(self.read_to, packet.pos) + packet.size
             if packet.stream_index == self.source.video_index:
                 yield packet
             elif packet.stream_index == self.source.audio_index:
@@ -148,6 +151,23 @@ class _Reader:
         if self.on_sound:
             for block in blocks:
                 self.on_sound(block[0])
+
+
+def _missing(source: Source, reader: _Reader, duration_s: float, *, went_back: bool) -> list[str]:
+    """A warning if the file holds less than it states, or more than could be read."""
+    stated_s = source.stated_s if source.container.startswith(_STATE_A_DURATION) else None
+    if stated_s and max(duration_s, reader.end_s) < stated_s - 0.5:
+        return [f"The file is cut short: it ends at {clock(duration_s)} of {clock(stated_s)}."]
+    unread = source.path.stat().st_size - reader.read_to
+    has_more = (
+        source.container.startswith(_END_WITH_PACKETS) and unread > reader.read_to / 10 + 4096
+    )
+    if went_back or has_more:
+        return [
+            f"What follows {clock(duration_s)} cannot be read and is left out. "
+            "If files were joined, give them separately, with --combine."
+        ]
+    return []
 
 
 def _spans(times_s: list[float], holes: list[Span]) -> list[Span]:

@@ -11,9 +11,10 @@ import av
 from av.container import InputContainer
 
 from gatcaru.errors import GatcaruError
+from gatcaru.media.container import open_container
 from gatcaru.media.frames import TOLERANCE_S, FrameDecoder, Shown, Wanted
 from gatcaru.media.packets import packets_of
-from gatcaru.media.source import Source, open_container
+from gatcaru.media.source import Source
 from gatcaru.times import Span
 
 _RUN_UP_BYTES = 1 << 16  # The first frame after a seek by bytes is a fragment with a wrong time.

@@ -7,9 +7,10 @@ from pathlib import Path
 import av
 import numpy as np
 
+from gatcaru.media.container import open_container
 from gatcaru.media.packets import packets_of
 from gatcaru.media.seek import packets_from
-from gatcaru.media.source import Source, check_limits, open_container
+from gatcaru.media.source import Source, check_limits
 from gatcaru.times import Span
 
 SAMPLE_RATE = 16000

@@ -1,35 +1,25 @@
-"""Opening a video safely, choosing its tracks and finding its clock."""
+"""A video's tracks, its clock and what else is known from its first frame."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from gatcaru.errors import GatcaruError
-from gatcaru.files import reading
 from gatcaru.media import tags
-from gatcaru.media.clock import StreamClock
+from gatcaru.media.clock import MATROSKA, MPEG_STREAMS, StreamClock, ends_as_stated
 from gatcaru.media.colour import assume_matrix
+from gatcaru.media.container import check_file, only_formats, open_container  # noqa: F401
 from gatcaru.times import Span
 
 MAX_DURATION_S = 24 * 3600
 MAX_PIXELS = 8192 * 4320
-
-# Containers that hold their own data. Playlists and concat scripts would open other files.
-_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,gif,ivf,nut,rm,wtv,yuv4mpegpipe"
-_SOUND_FORMATS = "wav,mp3,flac,aac,aiff"  # Opened only to say that they have no picture.
-_STREAMS = ("mpegts", "mpeg")
-
-# PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise. 19 has no such option.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
 @dataclass(frozen=True)
@@ -47,8 +37,8 @@ class Source:
     """How long a frame usually lasts."""
     header_s: float | None
     """The picture's duration according to the file's header, which may be missing or wrong."""
-    streamed: bool
-    """Whether it is a stream without an index, whose timestamps may restart or leap."""
+    container: str
+    """FFmpeg's name for the file's format."""
     pixel_aspect: float
     skippable: bool
     """Whether frames that no other refers to can be left undecoded without harm."""
@@ -72,11 +62,15 @@ class Source:
 
     @cached_property
     def clock(self) -> StreamClock | None:
-        """For a stream, its parts and keyframes. The first use reads the whole file."""
-        if not self.streamed:
+        """Its parts and keyframes, where its own index won't do. This may read the whole file."""
+        if self.container not in (*MPEG_STREAMS, MATROSKA):
             return None
         with open_container(self.path) as container:
-            return StreamClock(container, self.video_index, self.frame_s)
+            if self.container == MATROSKA and ends_as_stated(container, self.video_index):
+                return None
+        with open_container(self.path) as container:
+            clock = StreamClock(container, self.video_index, self.frame_s)
+        return clock if self.container in MPEG_STREAMS or len(clock.parts) > 1 else None
 
     @property
     def stated_s(self) -> float | None:
@@ -86,42 +80,6 @@ class Source:
 
 Piece = tuple[Source, Span]
 """A stretch of a video, on its own clock."""
-
-
-def check_file(path: Path) -> None:
-    """Refuse anything but a local file with something in it."""
-    if re.match(r"[a-zA-Z][\w+.-]+:[/\\]", str(path)) and not path.exists():
-        raise GatcaruError(f"{path}: is a URL. Download the video, then name the file.")
-    if not path.is_file():
-        cause = "is not a file" if path.exists() else "does not exist"
-        raise GatcaruError(f"{path}: {cause}. Check the path.")
-    if path.stat().st_size == 0:
-        raise GatcaruError(f"{path}: is empty. Copy or download it again.")
-
-
-def only_formats(names: str) -> dict[str, str]:
-    """Options with which FFmpeg reads these formats from a given file, and opens nothing itself."""
-    return {"protocol_whitelist": "none", "format_whitelist": names}
-
-
-@contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
-    """Open the named local file, and let FFmpeg open nothing else."""
-    check_file(path)
-    options = only_formats(f"{_FORMATS},{_SOUND_FORMATS}")
-    with ExitStack() as stack:
-        with reading(path):
-            file = stack.enter_context(path.open("rb"))
-        try:
-            container = av.open(
-                file, "r", container_options=options, buffer_size=1 << 18, **_ANY_TAGS
-            )
-        except (av.FFmpegError, OSError) as error:
-            raise GatcaruError(
-                f"{path}: is not a video, or is too damaged to open. "
-                "Name a complete video file; playlists and pictures are not read."
-            ) from error
-        yield stack.enter_context(container)
 
 
 def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = None) -> Source:
@@ -148,8 +106,8 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
         if not pictures:
             raise GatcaruError(f"{path}: has no picture that can be decoded. Name a video file.")
         video = max(pictures, key=_is_default)
-        streamed = container.format.name in _STREAMS
-        header_s = None if streamed else _stated_duration(container, video)
+        kind = container.format.name
+        header_s = None if kind in MPEG_STREAMS else _stated_duration(container, video)
         codec = video.codec_context
         check_limits(path, codec.width * codec.height, header_s or 0)
         rate = video.guessed_rate or video.average_rate
@@ -161,7 +119,7 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
         audio = _track(sounds, path, audio_track)
         mixed = None if mixed_track is None else _track(sounds, path, mixed_track)
         size = round(first.width * float(aspect or 1)), first.height
-        origin_s = _start_s(video) if container.format.name == "avi" else first_frame_s
+        origin_s = _start_s(video) if kind == "avi" else first_frame_s
         return Source(
             path=path,
             video_index=video.index,
@@ -170,10 +128,10 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
             origin_s=origin_s,
             frame_s=1 / float(rate) if rate and float(rate) <= 480 else 1 / 30,
             header_s=header_s and header_s - max(0, origin_s - _start_s(video)),
-            streamed=streamed,
+            container=kind,
             pixel_aspect=float(aspect) if aspect else 1.0,
             skippable=codec.name in ("h264", "hevc")
-            and container.format.name != "avi"
+            and kind != "avi"
             and not first.interlaced_frame,
             size=size[::-1] if tags.orientation(first)[0] else size,
             matrix=first.colorspace,

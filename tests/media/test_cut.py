@@ -19,8 +19,8 @@ from tests.media.checks import context, describe, generate, pictures
 
 pytestmark = pytest.mark.needs("ffmpeg")
 
-BROWN = (150, 100, 60)
-TO_HDR = "zscale=tin=bt709:pin=bt709:p=bt2020:m=2020_ncl:r=tv:npl=203:t="
+GREEN = (70, 160, 90)
+TO_HDR = "zscale=tin=bt709:pin=bt709:p=bt2020:m=2020_ncl:r=tv:npl=203:agamma=0:t="
 HDR_TAGS = "-pix_fmt yuv420p10le -color_primaries bt2020 -colorspace bt2020nc -color_trc"
 
 
@@ -46,7 +46,7 @@ def test_one_colour_stays_one_colour_however_it_is_stored(tmp_path):
         ("320x180", f"{TO_HDR}smpte2084", f"{HDR_TAGS} smpte2084"),
         ("320x180", f"{TO_HDR}arib-std-b67", f"{HDR_TAGS} arib-std-b67"),
     ]
-    colour = f"color=0x{bytes(BROWN).hex()}:r=2"
+    colour = f"color=0x{bytes(GREEN).hex()}:r=2"
     paths = [
         generate(
             tmp_path / f"{number}.mp4",
@@ -56,18 +56,15 @@ def test_one_colour_stays_one_colour_however_it_is_stored(tmp_path):
         )
         for number, (size, convert, options) in enumerate(kinds)
     ]
-    limits = np.array(
-        [5] * 6 + [9]
-    )  # zscale applies HLG's gamma to each channel, not to luminance.
-    for path, limit in zip(paths, limits, strict=True):
-        assert next(stills(probe(path), [0], 64))[9, 9].tolist() == pytest.approx(
-            BROWN, abs=limit
-        ), path
+    for path in paths:
+        assert next(stills(probe(path), [0], 64))[9, 9].tolist() == pytest.approx(GREEN, abs=5), (
+            path
+        )
     for order in (paths, paths[1:2]):
         write_cut(whole(order, 0.1), cut := tmp_path / "cut.mp4", resolution=90)
         assert describe(cut)["streams"][0]["color_space"] in ("bt709", "smpte170m")
-        colours = pictures(cut, "rgb24")[:, 40, 80]
-        assert (np.abs(colours - BROWN).max(1) <= limits[: len(order)]).all()
+        colours = pictures(cut, "rgb24", "scale=flags=accurate_rnd+full_chroma_int")[:, 40, 80]
+        assert len(colours) == len(order) and np.abs(colours - GREEN).max() <= 6
 
 
 @pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])

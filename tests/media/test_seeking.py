@@ -28,7 +28,7 @@ def check_frames(path, originals, folder):
     """The scan finds every frame and no damage, each seek is exact, and so is a cut."""
     source, count = probe(path), len(originals)
     found = scanned(source)
-    assert (found.duration_s, found.losses) == (pytest.approx(count / 25, abs=0.002), [])
+    assert (found.duration_s, found.decode_warnings) == (pytest.approx(count / 25, abs=0.002), [])
     assert found.frame_times_s == pytest.approx(np.arange(count) / 25, abs=0.002)
     for index in [0, *range(2, count, 7), count - 1]:
         [(_, shown)] = frames_in(source, [(index / 25, index / 25)])
@@ -73,6 +73,8 @@ def test_a_video_that_was_trimmed_by_stream_copy(name, options, tmp_path):
         ("mpg", "-c:v mpeg2video -q:v 3 -bf 2 -c:a mp2 -f vob", (0, 0, 0)),
         ("mpg", "-c:v mpeg2video -q:v 3 -c:a ac3 -f vob", (500, 0, 900)),
         ("ts", "", (0, 0, 0)),
+        ("m2ts", "-flags +ilme+ildct -c:a ac3", (0, 0, 0)),
+        ("mkv", "-live 1", (0, 0, 0)),
         ("ts", "", (0, 9, 3000)),
         ("ts", "-c:v mpeg2video -q:v 3 -bf 2", (40000, 0, 95440)),  # The last one wraps around.
     ],
@@ -97,6 +99,19 @@ def test_a_clock_that_restarts_or_leaps(suffix, options, offsets_s, tmp_path):
     assert beeps_s == pytest.approx([1, 3, 5, 7, 9, 11], abs=0.025)
     later = np.concatenate(list(sound_in(source, (6.5, 10))), axis=1)[0]
     assert made.beeps_s(later, SAMPLE_RATE) == pytest.approx([0.5, 2.5], abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "count", "duration_s"), [("mkv", 2, 4), ("mkv", 3, 4), ("flv", 2, 2)]
+)
+def test_joined_files_are_read_whole_or_reported(suffix, count, duration_s, tmp_path):
+    part = generate(tmp_path / f"part.{suffix}", seconds=2)
+    (path := tmp_path / f"joined.{suffix}").write_bytes(part.read_bytes() * count)
+    found = scanned(probe(path))
+    assert found.duration_s >= duration_s
+    assert any("left out" in text for text in found.decode_warnings) == (
+        found.duration_s < 2 * count
+    )
 
 
 def test_a_frame_held_while_the_sound_goes_on_is_no_leap(tmp_path):

@@ -55,16 +55,16 @@ def test_skipping_and_seeking_give_the_frames_of_a_plain_decode(film):
             for _, frame in frames[max(0, index - 9) : index + 9]
         ]
         assert errors[min(index, 9)] < min(errors) + 0.1
-    seen, glimpsed = [], []
+    seen, decoded = [], []
     scanned = scan(
         source,
         step_s=2,
         size=16,
         on_picture=seen.append,
-        on_thumbnail=lambda t, _: glimpsed.append(t),
+        on_thumbnail=lambda t, _: decoded.append(t),
     )
     assert [made.shot_of(frame) for frame in seen] == [None, 1, 1, None, 3, None]
-    assert len(glimpsed) < 200 and scanned.frame_times_s == pytest.approx(np.arange(300) / 25)
+    assert len(decoded) < 200 and scanned.frame_times_s == pytest.approx(np.arange(300) / 25)
 
 
 @pytest.mark.needs("ffmpeg")
