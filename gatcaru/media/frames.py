@@ -101,10 +101,13 @@ class FrameDecoder:
 
     def _frames(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        last_s, broken = 0.0, False
+        # Nothing is skipped before the first frame: with intra refresh, a threaded decoder
+        # would miss the point at which the picture has become whole.
+        last_s, broken, begun = 0.0, False, False
+        codec.skip_frame = "DEFAULT"
         for packet, start_s, end_s in self._with_intervals(packets):
             last_s = last_s if start_s is None else start_s
-            if self.source.skippable:
+            if self.source.skippable and begun:
                 skip = start_s is not None and end_s is not None and not wanted(start_s, end_s)
                 # HEVC's unreferenced frames may still serve frames of a higher temporal layer.
                 skip = skip and self._layer(packet) == self._top_layer
@@ -113,9 +116,12 @@ class FrameDecoder:
                     self.skipped_s.append(last_s)
             if broken and packet.is_keyframe:
                 codec.flush_buffers()  # Or a threaded decoder may fail on every later packet too.
+                codec.skip_frame, begun = "DEFAULT", False
             broken = packet.is_corrupt or (broken and not packet.is_keyframe)
             try:
-                yield from codec.decode(packet)
+                for frame in codec.decode(packet):
+                    begun = True
+                    yield frame
             except av.FFmpegError:
                 broken = True
             if broken:

@@ -27,7 +27,9 @@ def scanned(source, **hooks):
 def check_frames(path, originals, folder):
     """The scan finds every frame and no damage, each seek is exact, and so is a cut."""
     source, count = probe(path), len(originals)
-    found = scanned(source)
+    decoded_s = [0]
+    found = scanned(source, on_thumbnail=lambda time_s, _: decoded_s.append(time_s))
+    assert np.diff(decoded_s).max() < 0.21
     assert (found.duration_s, found.decode_warnings) == (pytest.approx(count / 25, abs=0.002), [])
     assert found.frame_times_s == pytest.approx(np.arange(count) / 25, abs=0.002)
     for index in [0, *range(2, count, 7), count - 1]:
