@@ -16,7 +16,7 @@ def judge_text(record: Record) -> Literal["current", "stale", "own"]:
     """Tell a text that gatcaru made from one that the user wrote.
 
     A made text consists of captions and of speech in curly quotes. It is stale if it has a line
-    that no kept scene has, or if it has room for a kept caption that it lacks.
+    that no kept scene has, or if it has room for a kept line that it lacks.
     """
     parts = _SENTENCE.findall(record.text)
     playing = record.kept or record.scenes
@@ -31,33 +31,36 @@ def judge_text(record: Record) -> Literal["current", "stale", "own"]:
         or (strangers and len(strangers) == len(parts) and not _resembles_speech(record))
     ):
         return "own"
-    is_missing = any(_share(scene.caption or "", present) < 0.6 for scene in unused)
+    lines = [scene.caption or "" for scene in playing]
+    lines += [scene.speech for scene in playing if scene.speech and count_words(scene.speech) > 3]
+    is_missing = any(_share(line, present) < 0.6 for line in lines)
     has_room = count_words(record.text) < 0.9 * MAX_WORDS
     return "stale" if _unexplained(parts, playing) or (is_missing and has_room) else "current"
 
 
 def _unexplained(parts: list[str], scenes: list[Scene]) -> list[str]:
-    """The parts that are neither one of the scenes' captions nor made of their spoken words."""
+    """The parts that are neither one of the scenes' captions nor quoted from their speech."""
     captions = {
         tuple(split_words(sentence))
         for scene in scenes
         for sentence in _SENTENCE.findall(scene.caption or "")
     }
-    spoken = _spoken(scenes)
-    return [
-        part
-        for part in parts
-        if tuple(split_words(part)) not in captions
-        and not (part.startswith("“") and _share(part, spoken) == 1)
-    ]
+    spoken = _run_of_words(" ".join(scene.speech or "" for scene in scenes))
+
+    def is_quoted(part: str) -> bool:
+        said = _SENTENCE.findall(part.strip("“”"))
+        return part.startswith("“") and all(_run_of_words(line) in spoken for line in said)
+
+    return [p for p in parts if tuple(split_words(p)) not in captions and not is_quoted(p)]
+
+
+def _run_of_words(text: str) -> str:
+    return f" {' '.join(split_words(text))} "
 
 
 def _resembles_speech(record: Record) -> bool:
-    return _share(record.text, _spoken(record.scenes)) >= 0.5
-
-
-def _spoken(scenes: list[Scene]) -> set[str]:
-    return {word for scene in scenes for word in split_words(scene.speech or "")}
+    spoken = {word for scene in record.scenes for word in split_words(scene.speech or "")}
+    return _share(record.text, spoken) >= 0.5
 
 
 def _share(text: str, known: set[str]) -> float:

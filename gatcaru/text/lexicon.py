@@ -65,7 +65,7 @@ class Lexicon:
 
 def stem(word: str) -> str:
     """A word's start, which its inflected forms share in most languages."""
-    return _ENDING.sub("", word)[:_STEM_LETTERS]
+    return _ENDING.sub("", word).replace("y", "i")[:_STEM_LETTERS]
 
 
 def lexicon_for(texts: Iterable[str], language: str | None = None) -> Lexicon:

@@ -147,6 +147,8 @@ def test_an_unedited_text_of_format_1_stays_as_it_was():
         (1, "caption", "Grandma cooks.", "chef", "Grandma cooks."),
         (1, "caption", None, "chef", "train"),
         (0, "speech", "We came here every winter.", "summer", "winter"),
+        (1, "speech", "Pass me the sharp knife.", "nothing", "knife"),
+        (0, "speech", "Every summer we came here.", "We came", "Every summer"),
         (2, "selected", True, "nothing", "safe"),
     ],
 )

@@ -25,6 +25,8 @@ def test_a_story_is_in_order_without_near_repeats():
     ]
     scenes = zip(captions, ["We came here every summer.", "Yes.", None, None, None], strict=True)
     assert text_of(*scenes) == "A dog runs on a beach. “We came here every summer.” A man cooks."
+    flight = [("A dragon flies through the sky.", None), ("A dragon is flying in the sky.", None)]
+    assert text_of(*flight).count("dragon") == 1
 
 
 def test_speech_leads_where_it_explains():
