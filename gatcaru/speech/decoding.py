@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import ctranslate2
 import numpy as np
+import regex
 
 from gatcaru.errors import SetupError
 from gatcaru.speech.timing import join_tokens
@@ -12,12 +14,19 @@ from gatcaru.times import Cue
 
 _POSITION_S = 0.02  # The step of the encoder's output.
 _POSITIONS = 446  # The decoder has 448, and the alignment adds two tokens.
-_BEAMS = 5  # Greedy search saves a sixth of the time, and gets a third more words wrong.
-_CONTEXT_TOKENS = 48
+_BEAMS, _CONTEXT_TOKENS = 4, 32
 _FEWEST_TOKENS_PER_S, _MOST_TOKENS_PER_S = 1.0, 16
-_LONGEST_CLAUSE = 24  # In words. Beyond it, Whisper has probably stopped punctuating.
 _REPEATS = re.compile(r"(.{1,60}?)\1{3,}", re.DOTALL)
 _SHORTEST_LOOP = 16  # In tokens. People do say "no, no, no, no".
+
+
+@dataclass(frozen=True)
+class Heard:
+    """One window's transcript. The words are on the window's clock."""
+
+    words: list[Cue]
+    language: str
+    tokens: list[int]
 
 
 class Decoder:
@@ -27,29 +36,45 @@ class Decoder:
         self._model, self._vocabulary = model, vocabulary
         self._ids = {token: index for index, token in enumerate(vocabulary)}
 
-    def words(
-        self, encoded: np.ndarray, lengths_s: Sequence[float], language: str
-    ) -> list[list[Cue]]:
-        """The words of consecutive windows (windows, 1500, width), each on its own clock."""
-        start = self._start(language)
-        plain = [*start, self._ids["<|notimestamps|>"]]
-        found, before = [], []
-        for row, first_try in enumerate(self._generate(encoded, plain, max(lengths_s))):
-            own, length_s = encoded[row : row + 1], lengths_s[row]
-            tokens = without_loops(first_try)
-            if tokens != first_try or len(tokens) < _FEWEST_TOKENS_PER_S * length_s - 5:
-                # It repeated itself or skipped speech. Made to write times, it does so less.
-                again = without_loops(self._generate(own, start, length_s)[0])
-                tokens = max(again, tokens, key=lambda tried: len(set(tried)))
-            elif self._longest_clause(tokens) > _LONGEST_CLAUSE:
-                # It follows the style of the text before.
-                context = [self._ids["<|startofprev|>"], *before[-_CONTEXT_TOKENS:]]
-                (again,) = self._generate(own, [*context, *plain] if before else start, length_s)
-                if 0.9 < len(again) / len(tokens) < 1.3 and again == without_loops(again):
-                    tokens = min(tokens, again, key=self._longest_clause)
-            found.append(self._align(own, start, tokens, length_s))
-            before = tokens
-        return found
+    def decode(
+        self,
+        encoded: np.ndarray,
+        lengths_s: Sequence[float],
+        languages: Sequence[str],
+        before: Sequence[Heard | None],
+    ) -> list[Heard]:
+        """Transcribe windows (windows, 1500, width), each following the one `before` it."""
+        prompts = [
+            [*self._context(last, code), *self._start(code), self._ids["<|notimestamps|>"]]
+            for last, code in zip(before, languages, strict=True)
+        ]
+        texts: dict[int, list[int]] = {}
+        for size in set(map(len, prompts)):  # The prompts of a batch must have one length.
+            rows = [row for row, prompt in enumerate(prompts) if len(prompt) == size]
+            found = self._generate(encoded[rows], [prompts[row] for row in rows], max(lengths_s))
+            texts |= zip(rows, found, strict=True)
+        return [
+            self._finish(encoded[row : row + 1], texts[row], lengths_s[row], language)
+            for row, language in enumerate(languages)
+        ]
+
+    def _context(self, before: Heard | None, language: str) -> list[int]:
+        """The end of the text before, unless it lacks punctuation, which Whisper would copy."""
+        if before is None or before.language != language or len(before.tokens) < _CONTEXT_TOKENS:
+            return []
+        if not regex.search(r"\p{Sentence_Terminal}", "".join(w.text for w in before.words[-40:])):
+            return []
+        return [self._ids["<|startofprev|>"], *before.tokens[-_CONTEXT_TOKENS:]]
+
+    def _finish(
+        self, encoded: np.ndarray, first_try: list[int], length_s: float, language: str
+    ) -> Heard:
+        tokens, start = without_loops(first_try), self._start(language)
+        if tokens != first_try or len(tokens) < _FEWEST_TOKENS_PER_S * length_s - 5:
+            # It repeated itself or skipped speech. It does so less alone, and when it writes times.
+            again = without_loops(self._generate(encoded, [start], length_s)[0])
+            tokens = max(again, tokens, key=lambda tried: len(set(tried)))
+        return Heard(self._align(encoded, start, tokens, length_s), language, tokens)
 
     def _start(self, language: str) -> list[int]:
         tokens = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
@@ -59,20 +84,18 @@ class Decoder:
             raise SetupError(f"This Whisper does not know {language!r}. Name another speech model.")
         return [self._ids[token] for token in tokens]
 
-    def _generate(self, encoded: np.ndarray, prompt: list[int], length_s: float) -> list[list[int]]:
-        most = min(_POSITIONS - len(prompt), 60 + int(_MOST_TOKENS_PER_S * length_s))
+    def _generate(
+        self, encoded: np.ndarray, prompts: list[list[int]], length_s: float
+    ) -> list[list[int]]:
+        most = min(_POSITIONS - len(prompts[0]), 60 + int(_MOST_TOKENS_PER_S * length_s))
         results = self._model.generate(
             ctranslate2.StorageView.from_array(encoded),
-            [prompt] * len(encoded),
+            prompts,
             beam_size=_BEAMS,
             max_length=2 * most,  # It writes half of this. The default is too few for Hindi.
         )
         end = self._ids["<|endoftext|>"]
         return [[token for token in result.sequences_ids[0] if token < end] for result in results]
-
-    def _longest_clause(self, tokens: list[int]) -> int:
-        text = "".join(self._vocabulary[token] for token in tokens)
-        return max(clause.count("Ġ") for clause in re.split(r"[.,?!]Ġ", text))  # Ġ is a space.
 
     def _align(
         self, encoded: np.ndarray, start: list[int], tokens: list[int], length_s: float

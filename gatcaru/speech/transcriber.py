@@ -1,23 +1,31 @@
 """A whole recording to timed words: its windows go through Whisper in batches, on several cores."""
 
+import ctypes
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from threading import Event
+from typing import TypeVar
 
 import numpy as np
 
 from gatcaru.progress import Progress
 from gatcaru.speech.conversion import converted
+from gatcaru.speech.decoding import Heard
 from gatcaru.speech.timing import fit_to_phrases, join_windows
 from gatcaru.speech.voice import Voice
-from gatcaru.speech.whisper import Heard, Whisper
+from gatcaru.speech.whisper import Whisper
 from gatcaru.speech.windows import Window, pack_windows
 from gatcaru.times import Cue, Span
 
 Read = Callable[[Span], np.ndarray]
 """Gives a span's mono samples at 16 kHz. Several threads call it at once."""
 
-_BATCH = 4
+T = TypeVar("T")
+
+# Each passage starts without the text before it, so there are only enough to fill two batches.
+_MOST_PASSAGES, _FEWEST_WINDOWS = 6, 3
 
 
 class Transcriber:
@@ -39,26 +47,52 @@ class Transcriber:
     ) -> tuple[list[Cue], str | None]:
         """Every word, and the language of most of them. An error from `progress` stops the work."""
         windows = pack_windows(voice)
-        count = -(-len(windows) // _BATCH)
-        batches = [
-            windows[len(windows) * n // count : len(windows) * (n + 1) // count]
-            for n in range(count)
-        ]
+        passages = _split(windows, max(1, min(len(windows) // _FEWEST_WINDOWS, _MOST_PASSAGES)))
+        stopped = Event()
+        done: list[int] = []
 
-        def hear(batch: Sequence[Window]) -> list[Heard]:
-            return self._whisper.transcribe([window.samples(read) for window in batch], language)
+        def hear(batch: Sequence[Sequence[Window]]) -> list[Heard]:
+            """Go through passages side by side, so that each window can follow its own text."""
+            found: list[list[Heard]] = [[] for _ in batch]
+            for step in range(max(map(len, batch))):
+                if stopped.is_set():
+                    break
+                rows = [row for row, passage in enumerate(batch) if step < len(passage)]
+                sounds = [batch[row][step].samples(read) for row in rows]
+                before = [found[row][-1] if step else None for row in rows]
+                for row, own in zip(
+                    rows, self._whisper.transcribe(sounds, language, before), strict=True
+                ):
+                    found[row].append(own)
+                    done.append(row)
+            return [own for passage in found for own in passage]
 
-        heard: list[Heard] = []
-        pool = ThreadPoolExecutor(self._whisper.workers)
-        try:
-            for future in [pool.submit(hear, batch) for batch in batches]:
-                while wait([future], 0.2).not_done:
-                    progress("Transcribing", len(heard), len(windows))
-                heard += future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(self._whisper.workers) as pool:
+            try:
+                futures = [
+                    pool.submit(hear, batch) for batch in _split(passages, min(2, len(passages)))
+                ]
+                while (waited := wait(futures, 0.2, FIRST_EXCEPTION)).not_done:
+                    for future in waited.done:
+                        future.result()
+                    progress("Transcribing", len(done), len(windows))
+                heard = [own for future in futures for own in future.result()]
+            finally:
+                stopped.set()
+        _release_memory()
         progress("Transcribing", len(windows), len(windows))
         words = join_windows([w.place(own.words) for w, own in zip(windows, heard, strict=True)])
         languages = Counter(own.language for own in heard for _ in own.words)
         main = languages.most_common(1)[0][0] if languages else language
         return fit_to_phrases(words, voice.phrases()), main
+
+
+def _split(items: Sequence[T], count: int) -> list[Sequence[T]]:
+    """Consecutive parts of nearly equal length."""
+    return [items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count)]
+
+
+def _release_memory() -> None:
+    """The C library of most Linux systems keeps what the workers freed, which is hundreds of MB."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -5,7 +5,6 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import ctranslate2
@@ -15,22 +14,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gatcaru.media.sound import SAMPLE_RATE
 from gatcaru.speech.conversion import ENCODER, MEL_FILTERS
-from gatcaru.speech.decoding import Decoder
-from gatcaru.times import Cue
+from gatcaru.speech.decoding import Decoder, Heard
 
 logger = logging.getLogger(__name__)
 
 _FFT, _HOP, _FRAMES = 400, 160, 3000
 _SURE_LANGUAGE = 0.8
 _MOST_WORKERS = 2  # Each takes about 300 MB. The encoder uses further cores.
-
-
-@dataclass(frozen=True)
-class Heard:
-    """One window's words, on the window's clock, and their language."""
-
-    words: list[Cue]
-    language: str
 
 
 def log_mel(samples: np.ndarray, filters: np.ndarray) -> np.ndarray:
@@ -62,6 +52,7 @@ class Whisper:
             )
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = min(cores, 8)
+            options.enable_cpu_mem_arena = False  # It would hold its memory between videos.
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             self._cpu_encoder = onnxruntime.InferenceSession(
                 str(folder / ENCODER), options, ["CPUExecutionProvider"]
@@ -72,17 +63,15 @@ class Whisper:
         """The language of each window."""
         return self._languages(self.encode(sounds))
 
-    def transcribe(self, sounds: Sequence[np.ndarray], language: str | None) -> list[Heard]:
-        """The words in each window of 16 kHz samples. Without `language`, it is detected."""
+    def transcribe(
+        self, sounds: Sequence[np.ndarray], language: str | None, before: Sequence[Heard | None]
+    ) -> list[Heard]:
+        """Transcribe windows of 16 kHz samples, each following the one `before` it, if any."""
         encoded = self.encode(sounds)
-        languages = [language] * len(sounds) if language else self._languages(encoded)
-        heard = {}
-        for code in dict.fromkeys(languages):
-            rows = [row for row, own in enumerate(languages) if own == code]
-            lengths_s = [len(sounds[row]) / SAMPLE_RATE for row in rows]
-            found = self._decoder.words(encoded[rows], lengths_s, code)
-            heard |= {row: Heard(words, code) for row, words in zip(rows, found, strict=True)}
-        return [heard[row] for row in range(len(sounds))]
+        known = [last.language for last in before if last]
+        languages = [language] * len(sounds) if language else self._languages(encoded, known)
+        lengths_s = [len(samples) / SAMPLE_RATE for samples in sounds]
+        return self._decoder.decode(encoded, lengths_s, languages, before)
 
     def _load_on_gpu(self, folder: Path, device: str) -> bool:
         kind, _, index = device.partition(":")
@@ -94,7 +83,7 @@ class Whisper:
             )
             # CUDA's libraries are loaded, or found missing, only when they are used.
             encoded = self.encode([np.zeros(SAMPLE_RATE, np.float32)])
-            Decoder(self._model, self._vocabulary).words(encoded, [1.0], "en")
+            Decoder(self._model, self._vocabulary).decode(encoded, [1.0], ["en"], [None])
         except (RuntimeError, ValueError) as error:
             logger.warning("Whisper cannot use the GPU (%s), so it runs on the CPU.", error)
             return False
@@ -112,13 +101,13 @@ class Whisper:
                 outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
         return np.concatenate(outputs)
 
-    def _languages(self, encoded: np.ndarray) -> list[str]:
+    def _languages(self, encoded: np.ndarray, known: Sequence[str] = ()) -> list[str]:
         """An accent or noise misleads Whisper, so a doubtful window follows the others."""
         if not self._model.is_multilingual:
             return ["en"] * len(encoded)
         # A quarter of the positions tells the language as well as all of them do.
         guesses = self._model.detect_language(_view(np.ascontiguousarray(encoded[:, ::4])))
-        totals: Counter[str] = Counter()
+        totals: Counter[str] = Counter(f"<|{code}|>" for code in known)
         for guess in guesses:
             totals.update(dict(guess))
         usual = totals.most_common(1)[0][0]

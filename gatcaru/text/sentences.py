@@ -135,7 +135,8 @@ def _surely_ends(last: Cue, following: Cue, cased: bool, common: frozenset[str])
         return opens and gap_s > 0 and text[-1:].isalnum() and break_strength(last, following) > 0.4
     if _TITLE.fullmatch(text) or (_BEFORE_NUMBER.fullmatch(text) and _bare(following).isdigit()):
         return False
-    if _INITIALS.fullmatch(text) and text != "I.":
+    variable = regex.fullmatch(r"\p{Ll}\.", text) and len(_bare(following)) > 1
+    if _INITIALS.fullmatch(text) and text != "I." and not variable:
         return _is_upper(following.text) and _bare(following) in _OPENERS
     if _is_lower(following.text) and (cased or _TRAILS_OFF.search(text)):
         return gap_s >= 1.5

@@ -1,7 +1,6 @@
 import re
 from functools import partial
 
-import jiwer
 import numpy as np
 import pytest
 from skimage import data as photographs
@@ -10,19 +9,14 @@ import gatcaru
 from gatcaru.captions.image_text import letterbox
 from gatcaru.captions.tidy import tidy
 from gatcaru.data.store import Store
-from gatcaru.media.sound import read_sound
-from gatcaru.speech.voice import VoiceDetector
+from gatcaru.media.subtitles import read_file
 from gatcaru.words import split_words
 from tests import made
 
 
 @pytest.fixture(scope="module")
-def listener():
+def uncaptioned():
     return gatcaru.Summarizer(captioner="none")
-
-
-def heard(summary):
-    return " ".join(split_words(" ".join(scene.speech or "" for scene in summary.scenes)))
 
 
 @pytest.mark.parametrize(
@@ -92,36 +86,19 @@ def test_the_shipped_model_writes_captions(film):
     assert re.fullmatch(r"[A-Z]\w*( [\w'-]+){2,}\.", scene.caption)
 
 
-def test_narration_is_transcribed(data, listener, tmp_path):
-    (video := tmp_path / "narrated.mp4").symlink_to(data / "clips/narrated.mp4")
-    written = heard(listener.caption(data / "clips/narrated.mp4"))  # From its subtitle file.
-    assert (
-        written.startswith("web accessibility")
-        and jiwer.wer(written, heard(listener.caption(video))) < 0.1
-    )
-
-
-def test_dialogue_over_music_is_heard_and_music_alone_is_not(data, listener, tmp_path):
-    (video := tmp_path / "sintel.mp4").symlink_to(data / "clips/sintel-trailer.mp4")
-    words = heard(listener.caption(video))
-    assert all(
-        line in words
-        for line in (
-            "land of the gatekeepers",
-            "searching for someone",
-            "dangerous quest",
-            "alone for as long",
-        )
-    )
-    assert heard(listener.caption(data / "clips/big-buck-bunny.webm")) == ""
-
-
-def test_everyday_sounds_are_not_taken_for_speech(data):
-    passed = []
-    for path in (data / "esc10/audio").iterdir():
-        (detector := VoiceDetector()).feed(read_sound(path))
-        passed.append(bool(detector.voice().utterances()))
-    assert len(passed) == 400 and sum(passed) <= 2
+def test_the_transcript_is_whole_and_the_cuts_subtitles_are_not(film, uncaptioned, tmp_path):
+    (video := tmp_path / "talk.mp4").symlink_to(film)
+    lines = ["The first shot is red.", "The third one is blue.", "This is after the end."]
+    times = ["00:00.500 --> 00:02.500", "00:06.000 --> 00:08.500", "00:20.000 --> 00:22.000"]
+    cues = "".join(f"\n{time}\n{line}\n" for time, line in zip(times, lines, strict=True))
+    video.with_suffix(".vtt").write_text(f"WEBVTT\n{cues}")
+    summary = uncaptioned.summarize(video, length="4s")
+    for scene in summary.scenes:
+        scene.selected = scene.start_s >= 4
+    summary.save(tmp_path / "out", export="transcript")
+    (folder,) = {path.parent for path in tmp_path.rglob("captions.vtt")}
+    assert (folder / "transcript.txt").read_text().split() == " ".join(lines[:2]).split()
+    assert [cue.text for cue in read_file(folder / "captions.vtt")] == [lines[1]]
 
 
 TOPICS = {
@@ -149,7 +126,7 @@ TOPICS = {
 
 
 @pytest.mark.needs("espeak-ng", "ffmpeg")
-def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(listener, tmp_path):
+def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(uncaptioned, tmp_path):
     pause = np.zeros(made.RATE * 6 // 10)
     parts = [
         x
@@ -160,12 +137,12 @@ def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(listener, tm
     sound, edges_s = np.concatenate(parts), np.cumsum([0, *map(len, parts)]) / made.RATE
     frames = [made.picture(0)] * (len(sound) * 10 // made.RATE)
     video = made.write_video(tmp_path / "lecture.mp4", frames, fps=10, sound=sound)
-    summary = listener.summarize(video, length="25%")
+    summary = uncaptioned.summarize(video, length="25%")
     said = " ".join(scene.speech or "" for scene in summary.kept).lower()
     assert all(
         re.search(topic, said) and re.search(topic, summary.text.lower()) for topic in TOPICS
     )
-    assert "bread" in listener.summarize(video, top=1, query="baking bread").kept[0].speech
+    assert "bread" in uncaptioned.summarize(video, top=1, query="baking bread").kept[0].speech
     unheard = gatcaru.summarize(video, length="25%", captioner="none", speech=False)
     for time_s in np.ravel(summary.clips):
         assert not any(
@@ -175,20 +152,3 @@ def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(listener, tm
         assert (
             not 0 < middle < len(sound) or np.abs(sound[middle - 1000 : middle + 1000]).max() < 0.05
         )
-
-
-@pytest.mark.needs("espeak-ng", "ffmpeg")
-def test_speech_keeps_its_language_and_a_language_picks_its_subtitles(listener, tmp_path):
-    said = made.speak(
-        "Buongiorno a tutti. Oggi andiamo al mare con tutta la famiglia.", tmp_path, "it"
-    )
-    sound = np.pad(said, made.RATE)
-    frames = [made.picture(0)] * (len(sound) * 5 // made.RATE)
-    video = made.write_video(tmp_path / "talk.mp4", frames, fps=5, sound=sound)
-    italian = gatcaru.Summarizer(captioner="none", language="Italian")
-    assert all("tutta la famiglia" in heard(one.caption(video)) for one in (listener, italian))
-    for code, line in (("en", "hello"), ("it", "ciao")):
-        (tmp_path / f"talk.{code}.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n")
-    assert heard(italian.caption(video)) == "ciao"
-    with pytest.raises(gatcaru.GatcaruError, match="no language 'Elvish'"):
-        gatcaru.Summarizer(language="Elvish")

@@ -32,6 +32,7 @@ def said(text):
         'He said "Go." | Then he left. | "Why?" she asked.',
         "Help the sealant spread around. | If <3> that fails, call us.",
         "You have not seen it in school. <0.7> which is a pity. | So we begin. | Now. | Look.",
+        "We plot x and y. | Rather often it is a line.",
         "Well... maybe not. | iPhones differ.",
         "We drove all the way to <0.6> Paris and back.",
         "this is lower case. | it has stops. | they count.",
