@@ -14,8 +14,9 @@ from av.stream import Disposition
 
 from gatcaru.errors import GatcaruError
 from gatcaru.files import read_text
+from gatcaru.media.container import only_formats, open_container
 from gatcaru.media.packets import packets_of
-from gatcaru.media.source import Source, only_formats, open_container
+from gatcaru.media.source import Source
 from gatcaru.times import Cue, parse_seconds, timecode
 
 _FORMATS = "webvtt,srt,ass"

@@ -3,11 +3,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 from skimage import data as photographs
 
 import gatcaru
-from gatcaru.captions.image_text import letterbox
-from gatcaru.captions.tidy import tidy
 from gatcaru.data.store import Store
 from gatcaru.media.subtitles import read_file
 from gatcaru.words import split_words
@@ -19,38 +18,10 @@ def uncaptioned():
     return gatcaru.Summarizer(captioner="none")
 
 
-@pytest.mark.parametrize(
-    ("answer", "finished", "sentence"),
-    [
-        (" The image shows a dog on a sofa. It is brown", False, "A dog on a sofa."),
-        (
-            "in this video, we see a man is cooking, talking to the camera.",
-            True,
-            "A man is cooking.",
-        ),
-        (
-            "a man stands by a large, old helicopter.",
-            True,
-            "A man stands by a large, old helicopter.",
-        ),
-        ("two women dance on a stage with a bright", False, "Two women dance on a stage."),
-        ('a man holds a sign that says "GO, and then', False, "A man holds a sign."),
-        ("a cat is on a mat on a mat on a mat", True, "A cat is on a mat."),
-        ("Dr. Who is running", True, "Dr. Who is running."),
-    ],
-)
-def test_an_answer_becomes_one_whole_sentence(answer, finished, sentence):
-    assert tidy(answer, finished=finished) == sentence
-
-
-def test_the_captioners_picture_keeps_its_aspect():
-    square = np.array(letterbox(np.full((90, 160, 3), 255, np.uint8)))
-    assert square.shape == (512, 512, 3) and (square[:, 0, 0] > 0).sum() == 288
-
-
 def test_captions_a_query_a_second_run_and_distillation(tmp_path, monkeypatch):
     (folder := tmp_path / "in").mkdir()
-    photos = [np.array(letterbox(photo())) for photo in (photographs.chelsea, photographs.coffee)]
+    originals = map(Image.fromarray, (photographs.chelsea(), photographs.coffee()))
+    photos = [np.array(ImageOps.pad(photo, (512, 512))) for photo in originals]
     video = made.write_video(folder / "photos.mp4", [p for p in photos for _ in range(30)], fps=5)
     summarizer = gatcaru.Summarizer()
     summary = summarizer.caption(video)
