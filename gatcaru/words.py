@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 import regex
 
+NOTHING_SEEN = ("The screen is black.", "The picture is hard to make out.")
+"""The captions of scenes that show nothing. No text or title is made from them."""
+
 # Scripts that are written without spaces: there, each character is a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTERS = rf"(?:(?!{_UNSPACED})\w)+"

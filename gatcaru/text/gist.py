@@ -81,7 +81,8 @@ def _extend(chosen: list[Line], options: Sequence[Line], script: Script, limit: 
     def repeats(line: Line, other: Line) -> bool:
         new, old = terms[line], terms[other]
         is_near = overlap(new, old) >= _REPEAT or (len(old) > 1 and old.keys() <= new.keys())
-        return line.text == other.text or (is_near and not line.edited)
+        is_other_slide = line.heading not in (None, other.heading)
+        return line.text == other.text or (is_near and not line.edited and not is_other_slide)
 
     news = list(chosen)
     while True:

@@ -13,8 +13,16 @@ from gatcaru.text.lexicon import Lexicon, lexicon_for
 from gatcaru.text.sentences import sentences
 from gatcaru.text.speaking import breaks_off, without_fillers
 from gatcaru.times import Cue, group_cues
-from gatcaru.words import as_sentence, count_words, has_stop, split_words, with_ellipsis
+from gatcaru.words import (
+    NOTHING_SEEN,
+    as_sentence,
+    count_words,
+    has_stop,
+    split_words,
+    with_ellipsis,
+)
 
+_QUOTED = regex.compile(r"[\"“]([^\"“”]{3,})[\"”]")
 _CAPITAL = regex.compile(r"(?!I\b)\p{Lu}\p{Ll}")
 _UPPER_START = regex.compile(r"\W*(?!I\b)\p{Lu}")
 _LOWER_START = regex.compile(r"\W*\p{Ll}(?!\p{Lu})")
@@ -34,6 +42,12 @@ class Line:
     """False for a part of a sentence, which an ellipsis marks."""
     edited: bool = False
     """Whether the user wrote some of it."""
+
+    @property
+    def heading(self) -> str | None:
+        """What a slide or a title card says, if this is a caption that quotes one."""
+        quoted = None if self.spoken else _QUOTED.search(self.text)
+        return quoted[1].rstrip(",") if quoted else None
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,7 @@ def script_of(record: Record, *, whole_video: bool = False, edited: Collection[s
 
 def _captions(record: Record, scenes: Sequence[Scene], edited: Collection[str]) -> Iterator[Line]:
     for caption, run in groupby(scenes, lambda scene: scene.caption or ""):
-        if text := as_sentence(caption):
+        if caption not in NOTHING_SEEN and (text := as_sentence(caption)):
             same = list(run)
             score = max(_score(record, *scene.span) for scene in same)
             span = same[0].start_s, same[-1].end_s

@@ -39,6 +39,8 @@ def without_fillers(sentence: str, lexicon: Lexicon) -> str:
         sentence = " ".join(regex.sub(needless, " ", sentence, flags=_FLAGS).split())
     if lexicon.language in HABITS:  # Many other languages repeat a word for its plural.
         sentence = _without_stutters(sentence, lexicon)
+    if lexicon.language == "en":
+        sentence = regex.sub(r"\bwanna\b", "want to", regex.sub(r"\bgonna\b", "going to", sentence))
     opening = rf"^(?:[ ,.]*(?:- |(?:{habits.openers}){_END}{_COMMA}?))*(?:[ ,]|\.(?!\d))*"
     sentence = regex.sub(opening, "", sentence, flags=_FLAGS)
     return regex.sub(r" (?=[,.](?: |$))|(?<=[?!])\.+", "", sentence)

@@ -1,4 +1,4 @@
-"""Plain chapter titles: the key phrases of a chapter's speech, or its most typical caption."""
+"""Plain chapter titles: a slide's heading, the key phrases of the speech, or a typical caption."""
 
 import math
 from collections import Counter, defaultdict
@@ -15,7 +15,6 @@ MAX_TITLE_WORDS = 10
 _TITLE_TERMS = 5
 _TITLE_PHRASES = 3
 _LEAST_SPOKEN_WORDS = 20
-_QUOTED = regex.compile(r"[\"“]([^\"“”]{4,60})[\"”]")
 _OPENING = regex.compile(r"(?i)^(?:there (?:is|are) )?(?:an? |the )?")
 _CLAUSE = regex.compile(
     r"[,;:] | (?:with|while|and|that|which|next to|in|on|at|across|along|near|through|under|over"
@@ -44,9 +43,13 @@ def plain_titles(script: Script, chapters: Sequence[Sequence[Line]]) -> list[str
             found, key=lambda p: -p.weight * math.log1p(len(chapters) / spread[p.stems])
         )
         said = list(_phrase_titles(ranked[:30]))
-        shown = [_caption_title(line.text) for line in _by_typicality(captions, script)]
+        shown = [
+            line.heading or _caption_title(line.text) for line in _by_typicality(captions, script)
+        ]
         is_told = sum(count_words(line.text) for line in speech) >= _LEAST_SPOKEN_WORDS
-        options = said + shown if script.is_talk and is_told else shown + said
+        options = (
+            _lasting_headings(lines) + said + shown if script.is_talk and is_told else shown + said
+        )
         options = options or [line.text for line in _by_typicality(speech, script)[:1]]
         options = [as_title(option) for option in options]
         titles.append(next((o for o in options if o not in titles), options[0] if options else ""))
@@ -58,6 +61,16 @@ def as_title(text: str) -> str:
     text = shorten(" ".join(text.split()).strip("…").rstrip(".。"), 2 * MAX_TITLE_WORDS)
     text = text if len(text) <= 80 else text[:79].rsplit(" ", 1)[0] + "…"
     return text[:1].upper() + text[1:]
+
+
+def _lasting_headings(lines: Sequence[Line]) -> list[str]:
+    """The headings of the slides that are shown for much of the time in which someone speaks."""
+    shown_s: dict[str, float] = defaultdict(float)
+    for line in lines:
+        if line.heading:
+            shown_s[line.heading] += line.end_s - line.start_s
+    spoken_s = sum(line.end_s - line.start_s for line in lines if line.spoken)
+    return [heading for heading in shown_s if shown_s[heading] >= 0.4 * spoken_s]
 
 
 def _by_typicality(lines: Sequence[Line], script: Script) -> list[Line]:
@@ -75,9 +88,7 @@ def _by_typicality(lines: Sequence[Line], script: Script) -> list[Line]:
 
 
 def _caption_title(caption: str) -> str:
-    """What a slide or a card says, or else the caption up to the last clause that fits."""
-    if quoted := _QUOTED.search(caption):
-        return quoted[1].rstrip(",")
+    """A caption without its article, up to the last clause that fits."""
     text = _OPENING.sub("", caption)
     starts = [text, *(text[: found.start()] for found in reversed(list(_CLAUSE.finditer(text))))]
     fitting = (start for start in starts if 2 <= count_words(start) <= MAX_TITLE_WORDS)

@@ -100,6 +100,13 @@ def test_a_talks_titles_name_its_topics(language, first, second, topics):
     assert all(title.startswith(topic) for title, topic in zip(found, topics, strict=True))
 
 
+def test_a_slide_titles_one_chapter_of_a_talk():
+    said = "The key is mixed with the text, and the key must be as long as the text, or else the key is used again."
+    slide = 'The screen reads "Stream ciphers".'
+    first, second = titles((slide, said), (slide, said), language="en")
+    assert first == "Stream ciphers" and second.startswith("Key")
+
+
 def test_captions_give_short_distinct_titles():
     slide = 'A slide titled "Stream ciphers".'
     long = "A man in a red coat rides a horse across a wide field with tall trees in the distance."

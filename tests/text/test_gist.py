@@ -29,6 +29,12 @@ def test_a_story_is_in_order_without_near_repeats():
     assert text_of(*flight).count("dragon") == 1
 
 
+def test_each_slide_is_told_and_an_empty_picture_is_not():
+    slides = ['The screen reads "Stream ciphers".', 'The screen reads "Block ciphers".']
+    scenes = [(caption, None) for caption in ("The screen is black.", *slides)]
+    assert text_of(*scenes) == " ".join(slides)
+
+
 def test_speech_leads_where_it_explains():
     said = "The pump lifts the water from the river into the tower."
     assert text_of(("A man points.", said)) == f"“{said}” A man points."
