@@ -38,7 +38,7 @@ def footage_of(
         sentence_embeddings: A unit vector for each sentence, or None.
         edges_s: The edges of all the videos' steps, on the timeline's clock.
         scores: The model's score for each step, from 0 to 1.
-        event_weight: The events' share of the final scores, from 0 to 1.
+        event_weight: The events' share of the final scores. At 1 or more, they alone count.
 
     Returns:
         The timeline. Without events, or at a weight of 0, its scores are the model's.
@@ -47,6 +47,7 @@ def footage_of(
         >>> footage_of([analysis], [voice], [], None, edges_s, scores, 0.5).events  # doctest: +SKIP
         array([[40.8, 55. ]])
     """
+    event_weight = min(event_weight, 1)
     firsts = np.cumsum([0, *(len(analysis.embeddings) for analysis in analyses)])
     *starts_s, duration_s = edges_s[firsts].round(3)
     clocks = [edges_s[a : b + 1] - edges_s[a] for a, b in pairwise(firsts)]

@@ -7,7 +7,7 @@ from gatcaru.selection.footage import Footage
 from gatcaru.streams import steps_within
 from gatcaru.times import Span
 
-_HORIZON_STEPS = 400  # Nothing further away counts as a repeat, which keeps the time linear.
+_HORIZON_STEPS = 200  # Nothing further away counts as a repeat, which keeps the time linear.
 _PROBES = np.array([0.17, 0.5, 0.83])
 # The share of its worth that each reason takes at most: in edited footage, and more in a long take.
 _NEAR, _NEAR_UNEDITED = 0.04, 0.6
