@@ -19,7 +19,7 @@ _OPENING = re.compile(
     rf"|(?:this is )?an? {_PICTURE} (?:of|showing|where|in which) |we (?:can )?see |caption: )+"
 )
 _FILLER = re.compile(rf"(?i),? (?:in|of) (?:the|this) {_PICTURE}(?=[.,]|$)")
-_MARKUP = re.compile(r"^[#>\s]+|\*\*")
+_MARKUP = re.compile(r"^[^\n]*:\**\s*\n[>\s]*|^[#>\s]+|\*\*")  # Also "Here is a caption:".
 _STOP = re.compile(
     r"(?<!\b[A-Z])(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMt)(?<!\bvs)(?<!\bProf)"
     r"(?<!\be\.g)[.!?]\"?(?=\s|$)|\n"

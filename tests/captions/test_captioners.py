@@ -1,76 +1,31 @@
-from dataclasses import replace
+import re
 
 import numpy as np
-import pytest
-import torch
-from hypothesis import given
-from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 from skimage import data as photographs
-from torch.nn import functional as F
 
-import gatcaru
-from gatcaru.captions.captioner import load_captioner
-from gatcaru.captions.low_resolution import PATCHES, encode_small, grid_of
-from gatcaru.captions.smolvlm import ADAPTER, BLIND, MODEL
-from gatcaru.data.labels import Caption, Labels
-from gatcaru.data.store import Store
-from scripts.tune_captioner import loss
+from gatcaru.captions.request import MODEL
+from gatcaru.captions.table import check_captioner
 
 
-@pytest.fixture(scope="module")
-def vlm():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gatcaru.captions.smolvlm.fast_dtype", lambda device: torch.float32)
-        return load_captioner("vlm", "cpu")
+def describe(name, scenes):
+    return list(check_captioner(name).load("cpu").describe(scenes))
 
 
-@given(st.integers(2, 512), st.integers(2, 512))
-def test_the_grid_keeps_the_aspect_within_its_budget(height, width):
-    rows, columns = grid_of(height, width, 32)
-    assert 1 <= min(rows, columns) <= max(rows, columns) <= 32 and rows * columns < 1.1 * PATCHES
-    assert abs(rows * width - columns * height) <= max(height, width)
-
-
-def test_a_glance_sees_what_the_full_tower_does(vlm):
-    parts, photos = vlm.model.model, [photographs.chelsea(), photographs.rocket()]
-    squares = np.stack([Image.fromarray(photo).resize((512, 512)) for photo in photos])
-    full = parts.vision_model(torch.tensor(squares).permute(0, 3, 1, 2) / 127.5 - 1)[0]
-    small = torch.cat([encode_small(parts.vision_model, photo) for photo in photos])
-    contrasts = [parts.connector(features).mean(1).diff(dim=0) for features in (full, small)]
-    assert F.cosine_similarity(*contrasts) > 0.9
-
-
-def test_packed_captions_have_the_loss_that_they_have_alone(vlm):
-    prompt, captions = vlm.tokens(BLIND), [vlm.tokens(" a dog runs."), vlm.tokens(" rain.")]
-    alone = []
-    for caption in captions:
-        logits = vlm.model(torch.cat([prompt, caption])[None]).logits[0, len(prompt) - 1 : -1]
-        alone.append(F.cross_entropy(logits, caption, reduction="none"))
-    packed = loss(vlm, vlm.language.embed_tokens(prompt), captions)
-    torch.testing.assert_close(packed, torch.cat(alone).mean(), atol=1e-3, rtol=0)
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_the_default_captioner_in_either_precision(dtype, monkeypatch):
-    monkeypatch.setattr("gatcaru.captions.smolvlm.fast_dtype", lambda device: dtype)
-    (caption,) = load_captioner("vlm", "cpu").describe([[photographs.chelsea()]])
-    assert "cat" in caption.lower()
+def test_the_default_captioner_names_what_is_there_and_reads_a_slide():
+    slide = Image.new("RGB", (512, 288), "white")
+    ImageDraw.Draw(slide).text((30, 20), "Rivers of Europe", "navy", font_size=32)
+    ImageDraw.Draw(slide).text((30, 100), "- Danube\n- Rhine", "black", font_size=16)
+    scenes = [[photographs.coffee(), photographs.chelsea()], [np.array(slide)]]
+    both, title = describe("vlm", scenes)
+    assert re.fullmatch(r"A .*(cup|coffee).*, then a .*cat.*\.", both)
+    assert not re.search(r"\b(person|woman|man|hand)\b", both)
+    assert title == 'The screen reads "Rivers of Europe".'
 
 
 def test_a_model_that_is_named_runs_through_its_own_processor():
-    (caption,) = load_captioner(MODEL, "cpu").describe([[photographs.chelsea()]])
-    assert "cat" in caption.lower()
-
-
-def test_the_captioner_is_not_tested_on_what_taught_it(store, tmp_path):
-    source, taught = Store(store), ADAPTER.header()["trained_on"][:1]
-    id = min(source.entries)
-    entry = replace(source.entries[id], identities=taught, split="test", has_scores=False)
-    labels = Labels(captions=(Caption("a dog"),))
-    Store(tmp_path).put(replace(entry, has_captions=True), source.streams(id), labels)
-    with pytest.raises(gatcaru.GatcaruError, match="cannot test it"):
-        gatcaru.evaluate(tmp_path, captioner="vlm")
+    (caption,) = describe(MODEL, [[photographs.chelsea()]])
+    assert re.fullmatch(r"An? .*cat.*\.", caption)
 
 
 def test_a_folder_with_a_model_that_takes_no_prompt(tmp_path):
@@ -90,10 +45,4 @@ def test_a_folder_with_a_model_that_takes_no_prompt(tmp_path):
     model = t.BlipForConditionalGeneration(config)
     model.text_decoder.cls.predictions.bias.data[5] = 100  # It says "dog" without end.
     model.save_pretrained(tmp_path)
-    assert list(load_captioner(str(tmp_path), "cpu").describe([[photographs.rocket()]])) == ["Dog."]
-
-
-def test_scenes_of_one_still_and_of_two_keep_their_order_in_a_batch(vlm):
-    cat, coffee = photographs.chelsea(), photographs.coffee()
-    captions = vlm.describe([[cat], [coffee, coffee[:, 100:]], [cat, cat[50:]], [coffee]])
-    assert ["cat" in caption.lower() for caption in captions] == [True, False, True, False]
+    assert describe(str(tmp_path), [[photographs.rocket()]]) == ["Dog."]

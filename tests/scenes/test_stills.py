@@ -1,13 +1,15 @@
 import numpy as np
-import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gatcaru.scenes.statistics import FrameMeter
-from gatcaru.scenes.stills import stills_to_describe
+from gatcaru.scenes.stills import candidates_of, choose_stills
+from tests import made
 
 NOWHERE = np.zeros((0, 2))
 
 
-def trace_of(seeds):
+def statistics_of(seeds):
     """Ten frames a second, for a second of each seed's noise."""
     meter = FrameMeter()
     for frame, seed in enumerate(np.repeat(seeds, 10)):
@@ -15,17 +17,20 @@ def trace_of(seeds):
     return meter.statistics()
 
 
-def test_a_long_scene_that_changes_is_seen_in_each_half():
-    first, second = stills_to_describe(trace_of(range(8)), NOWHERE, (0, 8))
-    assert 0 < first < 4 < second < 8
+@given(st.integers(0, 7900), st.integers(40, 8000))
+def test_candidates_rise_and_stay_inside_their_span(start_ms, length_ms):
+    start_s, end_s = start_ms / 1000, min(8, (start_ms + length_ms) / 1000)
+    times_s = candidates_of(statistics_of(range(8)), NOWHERE, (start_s, end_s)).times_s
+    assert np.all(np.diff([start_s, *times_s, end_s]) > 0)
 
 
-@pytest.mark.parametrize(("seeds", "span"), [(range(8), (2, 5)), ([1] * 8, (0, 8))])
-def test_one_still_does_for_a_short_or_unchanging_scene(seeds, span):
-    (only,) = stills_to_describe(trace_of(seeds), NOWHERE, span)
-    assert span[0] < only < span[1]
+def test_a_part_that_is_all_fade_is_not_shown():
+    scene = candidates_of(statistics_of(range(8)), np.array([[0, 4.5]]), (0, 8))
+    assert min(scene.times_s) >= 4.5 and scene.most == 2
 
 
-def test_a_half_that_is_all_fade_is_not_shown():
-    (only,) = stills_to_describe(trace_of(range(8)), np.array([[0, 4.5]]), (0, 8))
-    assert only >= 4.5
+def test_the_typical_picture_comes_before_a_stray_one_and_a_repeat_is_not_added():
+    stray, usual = made.picture(3), made.picture(1)
+    assert choose_stills([stray, usual, usual, usual], 1) == [1]
+    assert choose_stills([stray, usual, usual, usual], 2) == [0, 1]
+    assert choose_stills([usual, usual], 2) == [0]
