@@ -16,8 +16,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageOps
 
 from gatcaru.analysis.stills import scene_stills
-from gatcaru.captions.captioner import NOTHING_SEEN, Stills
+from gatcaru.captions.captioner import Stills
 from gatcaru.captions.table import check_captioner
+from gatcaru.words import NOTHING_SEEN
 
 LISTS = Path(__file__).with_name("caption_scenes")
 PERSON = re.compile(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gatcaru.analysis.shots import Shots, detect_shots
-from gatcaru.captions.captioner import NOTHING_SEEN, STILL_SIDE, Stills
+from gatcaru.captions.captioner import STILL_SIDE, Stills
 from gatcaru.captions.pretrained import PretrainedCaptioner
 from gatcaru.data.labels import Caption
 from gatcaru.media.picture import stills
@@ -17,6 +17,7 @@ from gatcaru.scenes.boundaries import pieces
 from gatcaru.scenes.stills import Candidates, candidates_of, choose_stills, is_black
 from gatcaru.streams import Streams
 from gatcaru.times import Span
+from gatcaru.words import NOTHING_SEEN
 
 _PIECE_S = 20.0
 

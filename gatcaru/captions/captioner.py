@@ -5,13 +5,12 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from gatcaru.words import NOTHING_SEEN
+
 STILL_SIDE = 512
 """The longer side, in pixels, of the frames that a captioner is given."""
 
-BLACK = "The screen is black."
-UNCLEAR = "The picture is hard to make out."
-NOTHING_SEEN = (BLACK, UNCLEAR)
-"""The captions of scenes about which a model could only invent something."""
+BLACK, UNCLEAR = NOTHING_SEEN
 
 Stills = Sequence[np.ndarray]
 """One or more frames of a scene, in order. Each is RGB, (height, width, 3), uint8."""
