@@ -1,5 +1,6 @@
 """VGG16's convolutions in eight bits on ONNX Runtime: twice as fast as float32 on a CPU."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import onnxruntime
 from safetensors import safe_open
 
+from gatcaru.errors import GatcaruError
 from gatcaru.files import cache_folder, write_bytes
 
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -28,12 +30,16 @@ class Int8Vgg:
 
     def __init__(self, folder: Path, threads: int) -> None:
         path = cache_folder() / "models" / f"vgg16-int8-{folder.name[:12]}.onnx"
-        if not path.exists():
-            write_bytes(path, _quantise(folder / "model.safetensors"))
+        try:
+            model = path.read_bytes()
+        except OSError:
+            model = _quantise(folder / "model.safetensors")
+            with suppress(GatcaruError):  # The cache only saves time.
+                write_bytes(path, model)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # We decode too.
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def __call__(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         pixels = ((frames / np.float32(255) - MEAN) / STD).transpose(0, 3, 1, 2)
