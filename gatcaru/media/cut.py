@@ -65,8 +65,8 @@ def write_cut(
     total_s = sum(end_s - start_s for _, (start_s, end_s) in pieces)
     with atomic(path) as partial:
         with av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output:
-            video = _video_stream(output, pieces, resolution)
-            tracks = [_picture_packets(video, pieces)]
+            video = video_stream(output, pieces, resolution)
+            tracks = [picture_packets(video, pieces)]
             if any(source.audio_index is not None for source, _ in pieces):
                 audio = output.add_stream("aac", mix.RATE, layout="stereo")
                 audio.codec_context.bit_rate = 160_000
@@ -80,9 +80,9 @@ def write_cut(
                     defaults[stream.index] = track.default
             _set_chapters(output, chapters)
             output.start_encoding()
-            for packet in merge(*tracks, key=_time_s):
+            for packet in merge(*tracks, key=time_s):
                 if packet.stream_index == video.index:
-                    progress("Cutting", _time_s(packet), total_s)
+                    progress("Cutting", time_s(packet), total_s)
                 output.mux(packet)
         set_defaults(partial, defaults)
 
@@ -101,7 +101,8 @@ def main_source(pieces: Sequence[Piece]) -> Source:
     return max(sources, key=lambda source: (played_s[shape(source)], played_s[source]))
 
 
-def _time_s(packet: av.Packet) -> float:
+def time_s(packet: av.Packet) -> float:
+    """When a packet is played."""
     return (packet.pts or 0) * float(packet.time_base or 0)
 
 
@@ -120,10 +121,10 @@ def _set_chapters(output: OutputContainer, chapters: Sequence[Cue]) -> None:
     )
 
 
-def _video_stream(
+def video_stream(
     output: OutputContainer, pieces: Sequence[Piece], resolution: int
 ) -> av.VideoStream:
-    """In the main video's shape, and as sharp as the sharpest video, up to `resolution`."""
+    """Add H.264 in the main video's shape, as sharp as the sharpest video, up to `resolution`."""
     main = main_source(pieces)
     scale = max(min(source.size) for source, _ in pieces) / min(main.size)
     size = (main.size[0] * scale, main.size[1] * scale)
@@ -140,7 +141,8 @@ def _video_stream(
     return stream
 
 
-def _picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
+def picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
+    """The pieces' frames, end to end, encoded for a stream from `video_stream`."""
     durations: dict[int | None, int] = {}
 
     def encode(picture: av.VideoFrame | None) -> Iterator[av.Packet]:
