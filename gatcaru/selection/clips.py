@@ -15,6 +15,7 @@ from gatcaru.selection.points import LONGEST_EVENT_S, SPLIT_SENTENCE
 from gatcaru.selection.required import keep
 from gatcaru.times import Span
 
+_FULL = 0.99
 _STAKE = 0.15  # Added to a worth before a share of it is lost, so that poor clips vary too.
 
 
@@ -22,8 +23,8 @@ def fill(edit: Edit, *, stated: bool) -> None:
     """Spend the edit's budget. Only a `stated` one is worth flaws and idle footage to fill."""
     clean, flawed = Rules(), Rules(SPLIT_SENTENCE, file_cap=False)
     given = list(edit.clips)
-    _pick(edit, clean, edit.budget_s)
-    _grow(edit, clean, edit.budget_s)
+    _pick(edit, clean, _FULL * edit.budget_s)
+    _grow(edit, clean, _FULL * edit.budget_s)
     enough_s = LEAST_FILL * edit.budget_s
     _exchange(edit, clean, enough_s, given)
     lively_s = edit.footage.duration_s - np.diff(edit.footage.idle).sum()

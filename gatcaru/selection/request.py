@@ -80,14 +80,15 @@ def _moments(footage: Footage, count: int, hits: list[Span]) -> Edit:
 
 
 def _every_event(footage: Footage, length: Length, hits: list[Span]) -> Edit:
-    """Every event and hit. Footage that is not idle still gets its usual share."""
-    usual_s = length.share * (footage.duration_s - np.diff(footage.idle).sum())
-    usual_s = max(usual_s, SHORTEST_CLIP_S if len(footage.events) else length.seconds)
-    edit = Edit(footage, usual_s, _ideal_s(footage, usual_s), whole_s=math.inf)
+    """Every event and hit. Footage that is neither that nor idle gets its usual share."""
+    action_s = np.diff(footage.fixed_events).sum()
+    usual_s = length.share * (footage.duration_s - np.diff(footage.idle).sum() - action_s)
+    usual_s = max(usual_s, 0 if action_s else length.seconds)
+    edit = Edit(footage, usual_s + action_s, _ideal_s(footage, usual_s), whole_s=math.inf)
     edit.budget_s = footage.duration_s
     for span in (*footage.events, *hits):
         keep(edit, span)
-    edit.budget_s = max(usual_s, edit.filled_s)
+    edit.budget_s = max(usual_s + action_s, edit.filled_s)
     fill(edit, stated=False)
     return edit
 
