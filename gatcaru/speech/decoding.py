@@ -16,6 +16,7 @@ _POSITION_S = 0.02  # The step of the encoder's output.
 _POSITIONS = 446  # The decoder has 448, and the alignment adds two tokens.
 _BEAMS, _CONTEXT_TOKENS = 4, 32
 _FEWEST_TOKENS_PER_S, _MOST_TOKENS_PER_S = 1.0, 16
+_LONGEST_CLAUSE = 35  # In words. Beyond it, Whisper has stopped punctuating.
 _REPEATS = re.compile(r"(.{1,60}?)\1{3,}", re.DOTALL)
 _SHORTEST_LOOP = 16  # In tokens. People do say "no, no, no, no".
 
@@ -74,6 +75,10 @@ class Decoder:
             # It repeated itself or skipped speech. It does so less alone, and when it writes times.
             again = without_loops(self._generate(encoded, [start], length_s)[0])
             tokens = max(again, tokens, key=lambda tried: len(set(tried)))
+        elif self._longest_clause(tokens) > _LONGEST_CLAUSE:
+            again = without_loops(self._generate(encoded, [start], length_s)[0])
+            if len(again) >= len(tokens):
+                tokens = min(tokens, again, key=self._longest_clause)
         return Heard(self._align(encoded, start, tokens, length_s), language, tokens)
 
     def _start(self, language: str) -> list[int]:
@@ -96,6 +101,10 @@ class Decoder:
         )
         end = self._ids["<|endoftext|>"]
         return [[token for token in result.sequences_ids[0] if token < end] for result in results]
+
+    def _longest_clause(self, tokens: list[int]) -> int:
+        text = "".join(self._vocabulary[token] for token in tokens)
+        return max(clause.count("Ġ") for clause in re.split(r"[.,?!]Ġ", text))  # Ġ is a space.
 
     def _align(
         self, encoded: np.ndarray, start: list[int], tokens: list[int], length_s: float

@@ -153,7 +153,7 @@ def _split_unpunctuated(words: Sequence[Cue], common: frozenset[str]) -> Iterato
         return
     strengths = [
         0.0,
-        *(break_strength(a, b) + 0.75 * _opens(b, common) for a, b in pairwise(words)),
+        *(break_strength(a, b) + _capital(b, common) for a, b in pairwise(words)),
     ]
     first = 0
     for index in range(1, len(words)):
@@ -170,6 +170,11 @@ def _split_unpunctuated(words: Sequence[Cue], common: frozenset[str]) -> Iterato
         yield words[first:stop]
         first = stop
     yield words[first:]
+
+
+def _capital(word: Cue, common: frozenset[str]) -> float:
+    """What a word's capital adds to the break before it. A name's says less."""
+    return 0.75 if _opens(word, common) else 0.3 * _is_upper(word.text)
 
 
 def _opens(word: Cue, common: frozenset[str]) -> bool:

@@ -38,6 +38,7 @@ def said(text):
         "this is lower case. | it has stops. | they count.",
         "they run it for ten days <1> | Okay, so now you pay.",
         "we mix the flour and the <1.2> water <0.8> | then we bake it slowly <1> | it is done",
+        "Planets go around the sun <0.6> | Each planet has an orbit",
         "Wir fahren mit <0.5> Freunden nach Rom. | Das ist z.B. schön.",
         "She knows <6> | Later on",
     ],
