@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, NonNegativeInt, ValidationError
@@ -35,6 +35,13 @@ class Config(Section):
     caan: CaanConfig = CaanConfig()
     words: WordConfig = WordConfig()
     train: TrainConfig = TrainConfig()
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> Self:
+        """Read a checkpoint's settings. One that it lacks gets the value that it was trained at."""
+        caan = {"rescale": False, "supervised_weight": 1.0, "dropout": 0.0, **values["caan"]}
+        features = FeatureConfig.stored(values["features"])
+        return cls.model_validate({**values, "caan": caan, "features": features})
 
 
 ConfigSource = Config | Mapping[str, Any] | str | Path | None
@@ -91,15 +98,6 @@ def differences(one: Section, other: Section) -> str:
     theirs = settings(other)
     changed = [f"{k}={v}, not {theirs[k]}" for k, v in settings(one).items() if v != theirs[k]]
     return "; ".join(changed)
-
-
-def check_captioner(name: str) -> str:
-    """Refuse a misspelt captioner, which would otherwise pass for a failed download."""
-    if name not in ("vlm", "bicaru", "none") and "/" not in name and not Path(name).is_dir():
-        raise GatcaruError(
-            f"There is no captioner {name!r}. Use vlm, bicaru, none, or a model's full name."
-        )
-    return name
 
 
 def _read(path: Path) -> Mapping[str, Any]:

@@ -79,6 +79,12 @@ class CaanConfig(Section):
     """Make the discriminator's states alike for weighted and original features (Eq. 8)."""
     supervised: bool = False
     """Add Eq. 10 for videos with ratings."""
+    supervised_weight: PositiveFloat = 30.0
+    """Weight of Eq. 10. At the paper's 1, the other losses outweigh it."""
+    dropout: Fraction = 0.5
+    """Share of the features that supervised training drops."""
+    rescale: bool = True
+    """Standardise the generator's input, centre its logits, and make Eq. 8 a relative error."""
     sparsity: Fraction = 0.3
     """The mean score that Eq. 9 asks for."""
     hidden: PositiveInt = 1024

@@ -33,6 +33,9 @@ class Head(nn.Module):
     fixed_epochs: int | None = None
     """Set this to train for exactly so many epochs, without validation or averaged weights."""
 
+    average_weights: bool = False
+    """Set this to average the weights even so."""
+
     def __init__(self, shapes: Shapes, config: Config) -> None:
         super().__init__()
         self.shapes, self.config = shapes, config

@@ -80,7 +80,7 @@ def learn_scores(
     optimiser = torch.optim.AdamW(
         groups, config.train.lr, weight_decay=config.train.weight_decay, fused=True
     )
-    average = 0 if fixed else config.train.average
+    average = 0 if fixed and not head.average_weights else config.train.average
     stage = Stage(
         "scores", head, optimiser, batches, loss, validate, epochs, config.train.patience, average
     )

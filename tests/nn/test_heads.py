@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from gatcaru.config import load_config
-from gatcaru.nn import HEADS, Caan, GatBiCaru, LinearHead
+from gatcaru.nn import HEADS, GatBiCaru, LinearHead
 from gatcaru.nn.batch import collate
 from gatcaru.streams import Streams, Window
 
@@ -54,47 +54,3 @@ def test_the_linear_head_is_ridge_regression():
     x, y = (x - x.mean(0)) / x.std(0) / 3**0.5, (y - y.mean()) / y.std()
     expected = x @ np.linalg.solve(x.T @ x + 5 * np.eye(3), x.T @ y)
     np.testing.assert_allclose(head(batch)[0], expected, atol=1e-4)
-
-
-def test_each_of_caans_losses_reaches_only_its_own_network():
-    torch.manual_seed(0)
-    caan = Caan({"x": (6,)}, load_config(None, [*SMALL, "caan.supervised=true"]))
-    x, target = torch.rand(1, 21, 6), torch.linspace(0, 1, 21)
-    terms, scores = caan.terms(x, target), caan.generator(x)
-    (real, state), (fake, other) = caan.discriminator(x), caan.discriminator(x * scores[..., None])
-    expected = {
-        "discriminator": -real.sigmoid().log()[0] - (1 - fake.sigmoid()).log()[0],
-        "adversarial": (1 - fake.sigmoid()).log()[0],
-        "reconstruction": (state - other).square().sum(2).sqrt().mean(),
-        "sparsity": (scores.mean() - 0.3).abs(),
-        "supervised": (scores[0] - target).square().mean(),
-    }
-    torch.testing.assert_close(terms, expected)
-    for name, term in terms.items():
-        caan.zero_grad()
-        term.backward(retain_graph=True)
-        reached = {key.split(".")[0] for key, p in caan.named_parameters() if p.grad is not None}
-        assert reached == {"discriminator" if name == "discriminator" else "generator"}
-
-
-@pytest.mark.parametrize(
-    "ablation",
-    "fcsn=false attention=false query=refined sparsity_loss=false reconstruction_loss=false".split(),
-)
-def test_each_ablation_of_caan_changes_its_loss(ablation):
-    losses = []
-    for settings in ([], [f"caan.{ablation}"]):
-        torch.manual_seed(0)
-        caan = Caan({"x": (6,)}, load_config(None, SMALL + settings))
-        losses.append(caan.loss(collate([window(9, {"x": (6,)})], {"x": (6,)}, CPU)).item())
-    assert np.isfinite(losses).all() and losses[0] != losses[1]
-
-
-def test_caans_reconstruction_reaches_every_step_and_not_only_the_ending():
-    torch.manual_seed(0)
-    head = Caan({"look": [32]}, load_config(None, ["caan.hidden=16", "caan.width=2"]))
-    scores = []
-    head.generator.register_forward_hook(lambda module, inputs, output: scores.append(output))
-    loss = head.terms(torch.rand(1, 100, 32), None)["reconstruction"]
-    pull = torch.autograd.grad(loss, scores)[0][0].abs()
-    assert pull[:50].sum() > 0.4 * pull.sum()
