@@ -75,10 +75,11 @@ class Decoder:
             # It repeated itself or skipped speech. It does so less alone, and when it writes times.
             again = without_loops(self._generate(encoded, [start], length_s)[0])
             tokens = max(again, tokens, key=lambda tried: len(set(tried)))
-        elif self._longest_clause(tokens) > _LONGEST_CLAUSE:
+        elif max(self._clauses(tokens)) > _LONGEST_CLAUSE:
             again = without_loops(self._generate(encoded, [start], length_s)[0])
-            if len(again) >= len(tokens):
-                tokens = min(tokens, again, key=self._longest_clause)
+            # When it writes times, it may leave out a last sentence that the window cuts close.
+            if sum(self._clauses(again)) >= sum(self._clauses(tokens)) - 1:
+                tokens = min(tokens, again, key=lambda tried: max(self._clauses(tried)))
         return Heard(self._align(encoded, start, tokens, length_s), language, tokens)
 
     def _start(self, language: str) -> list[int]:
@@ -102,9 +103,10 @@ class Decoder:
         end = self._ids["<|endoftext|>"]
         return [[token for token in result.sequences_ids[0] if token < end] for result in results]
 
-    def _longest_clause(self, tokens: list[int]) -> int:
+    def _clauses(self, tokens: list[int]) -> list[int]:
+        """How many words lie between each punctuation mark and the next."""
         text = "".join(self._vocabulary[token] for token in tokens)
-        return max(clause.count("Ġ") for clause in re.split(r"[.,?!]Ġ", text))  # Ġ is a space.
+        return [part.count("Ġ") for part in re.split(r"[.,?!](?=Ġ)", text)]  # Ġ is a space.
 
     def _align(
         self, encoded: np.ndarray, start: list[int], tokens: list[int], length_s: float

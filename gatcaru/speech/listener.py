@@ -28,7 +28,7 @@ __all__ = ["DEFAULT_MODEL", "Listener", "Speech", "read_transcript"]
 
 DEFAULT_MODEL = "openai/whisper-base"
 
-_VERSION = 2  # Raise it when the same input gives other words, so that cached ones are not reused.
+_VERSION = 3  # Raise it when the same input gives other words, so that cached ones are not reused.
 
 
 @dataclass

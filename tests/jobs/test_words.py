@@ -109,6 +109,8 @@ def test_a_lecture_over_one_slide_is_cut_by_topic_between_sentences(uncaptioned,
     frames = [made.picture(0)] * (len(sound) * 10 // made.RATE)
     video = made.write_video(tmp_path / "lecture.mp4", frames, fps=10, sound=sound)
     summary = uncaptioned.summarize(video, length="25%")
+    heard = " ".join(scene.speech or "" for scene in summary.scenes).lower()
+    assert "football team" in heard  # The last sentence of Whisper's first window.
     said = " ".join(scene.speech or "" for scene in summary.kept).lower()
     assert all(
         re.search(topic, said) and re.search(topic, summary.text.lower()) for topic in TOPICS
