@@ -12,13 +12,14 @@ from gatcaru.words import count_words, shorten
 
 MAX_TITLE_WORDS = 10
 
+_CAPTION_WORDS = 8
 _TITLE_TERMS = 5
 _TITLE_PHRASES = 3
 _LEAST_SPOKEN_WORDS = 20
 _OPENING = regex.compile(r"(?i)^(?:there (?:is|are) )?(?:an? |the )?")
-_CLAUSE = regex.compile(
-    r"[,;:] | (?:with|while|and|that|which|next to|in|on|at|across|along|near|through|under|over"
-    r"|behind|beside|against|from|into|towards?|holding|wearing) "
+_CLAUSE = regex.compile(  # A comma or "and" alone may only stand between two adjectives.
+    r"[;:] |, (?=\w+ing |then )|,? (?:with|while|and an?|and the|that|which|next to|in|on|at|across"
+    r"|along|near|through|under|behind|beside|against|from|into|towards?|holding|wearing) "
 )
 
 
@@ -91,7 +92,7 @@ def _caption_title(caption: str) -> str:
     """A caption without its article, up to the last clause that fits."""
     text = _OPENING.sub("", caption)
     starts = [text, *(text[: found.start()] for found in reversed(list(_CLAUSE.finditer(text))))]
-    fitting = (start for start in starts if 2 <= count_words(start) <= MAX_TITLE_WORDS)
+    fitting = (start for start in starts if 2 <= count_words(start) <= _CAPTION_WORDS)
     return next(fitting, shorten(text, MAX_TITLE_WORDS))
 
 

@@ -119,6 +119,11 @@ def test_captions_give_short_distinct_titles():
     ]
 
 
+def test_a_title_does_not_end_between_two_adjectives():
+    caption = "A busy street with a large, black and white sign in the middle."
+    assert titles((caption, None)) == ["Busy street"]
+
+
 def test_only_a_chapter_without_words_needs_a_caption():
     record = record_of(("A dog.", None, True), (None, None, False), (None, "word " * 30, False))
     assert scenes_to_caption(record, [0, 12, 24]) == [record.scenes[1]]
