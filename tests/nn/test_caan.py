@@ -1,11 +1,17 @@
+import json
+
 import numpy as np
 import pytest
 import torch
 
+from gatcaru.checkpoint import Checkpoint
 from gatcaru.config import load_config
+from gatcaru.data.store import Store
+from gatcaru.model.trained import Model
 from gatcaru.nn import Caan
 from gatcaru.nn.batch import collate
 from gatcaru.nn.standardise import Standardise
+from tests.made import ROOT
 from tests.nn.test_heads import CPU, SMALL, window
 
 
@@ -93,3 +99,11 @@ def test_a_missing_stream_does_not_count_in_the_standardisation():
     torch.testing.assert_close(layer.mean[2:], both[0, :, 2:].mean(0))
     assert layer(both).std(1)[0].tolist() == pytest.approx([1 / 1.1] * 5, abs=0.05)
     assert not layer(first)[..., 2:].any()
+
+
+def test_a_checkpoint_of_format_1_gives_the_scores_that_it_gave():
+    folder = ROOT / "tests/nn/format_1_caan"  # Written by 0.2.0. Never make it again.
+    scores = Model(Checkpoint.load(folder), CPU).score(
+        Store(ROOT / "tests/format_1/store").streams("0")
+    )
+    np.testing.assert_allclose(scores, json.loads((folder / "scores.json").read_text()), atol=1e-3)
