@@ -1,2 +1,2 @@
-# CAAN, without labels. Add caan.supervised=true for its supervised extension.
+# CAAN, which learns without labels. Add caan.supervised=true to learn from ratings too.
 head: caan
