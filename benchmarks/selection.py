@@ -15,7 +15,6 @@ import sys
 import tempfile
 import time
 import timeit
-from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -128,15 +127,16 @@ def made_footage(duration_s: int, *, talk: bool) -> Footage:
 def growth() -> None:
     """Processor time of `select` and `scene_spans`, the least of three runs."""
 
-    def run(footage: Footage) -> None:
-        scene_spans(footage, select(footage, Request()))
+    def time_s(footage: Footage, number: int) -> float:
+        timer = timeit.Timer(
+            lambda: scene_spans(footage, select(footage, Request())), timer=time.process_time
+        )
+        return min(timer.repeat(3, number)) / number
 
     for talk in (True, False):
         for duration_s in (1000, 3600):
-            small_s, large_s = (
-                min(timeit.repeat(partial(run, f), timer=time.process_time, repeat=3, number=1))
-                for f in (made_footage(n * duration_s, talk=talk) for n in (1, 10))
-            )
+            small_s = time_s(made_footage(duration_s, talk=talk), 10)
+            large_s = time_s(made_footage(10 * duration_s, talk=talk), 1)
             size = f"{duration_s // 5} sentences" if talk else f"{duration_s} silent seconds"
             ratio = large_s / small_s
             print(f"{size}: {small_s:.3f} s; ten times that: {large_s:.3f} s ({ratio:.1f} times)")

@@ -22,7 +22,7 @@ JUMP_S = 16.0
 """Skipping less than this of a shot is a jump cut."""
 
 _JUMP, _PER_EXTRA_CLIP = 0.4, 0.05
-_DEFECT, _SUBJECT, _BLACK = 0.5, 0.3, 0.5
+_DEFECT, _SUBJECT, _BLACK = 1.0, 0.3, 0.5
 _PER_SCENE_EDGE, _PER_LOG_LENGTH = 0.01, 0.08
 _FILE_SHARE = 0.6  # The most of the budget that one of several files takes.
 _CHUNK = 1024
@@ -61,7 +61,7 @@ class Edit:
             ).T.copy()
             for idle in (False, True)
         }
-        filming = _SUBJECT * footage.subjects * footage.unedited - _DEFECT * footage.defects
+        filming = _SUBJECT * footage.subjects * footage.unedited - _DEFECT * footage.defects**2
         filming *= 1 - shares(union(footage.fixed), footage.edges_s)
         values = footage.scores + filming * (1 - 0.7 * footage.spoken)
         self.integral = footage.integral(
