@@ -72,8 +72,7 @@ class Checkpoint:
         file = _file(path)
         with file.checked():
             header = file.header()["model"]
-            settings = FeatureConfig.stored(header["config"]["features"])
-            header["config"] = Config.model_validate(header["config"] | {"features": settings})
+            header["config"] = Config.stored(header["config"])
             header["features"] = header["features"] and FeatureConfig.stored(header["features"])
             return cls(**header, weights=file.read("weights/"))
 

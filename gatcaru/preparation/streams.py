@@ -15,7 +15,7 @@ from gatcaru.features.text import TextEncoder
 from gatcaru.media.source import Source, probe
 from gatcaru.speech.listener import Listener, read_transcript
 from gatcaru.streams import SPEECH_STREAMS, Streams, even_edges, resample
-from gatcaru.text.sentences import sentences
+from gatcaru.text.utterances import utterances
 from gatcaru.times import Cue, clock
 
 
@@ -53,7 +53,7 @@ class StreamMaker:
         parts = {name: part for name, part in parts.items() if part is not base}
         if source or words:
             title = item.title or (source.title if source else None)
-            base = self._text.add(base, sentences(words), title)
+            base = self._text.add(base, utterances(words), title)
         arrays = dict(base.arrays)
         for name, part in parts.items():
             end_s, own_s = base.edges_s[-1], part.edges_s[-1]
