@@ -14,7 +14,6 @@ from gatcaru.scenes.boundaries import scene_edges
 from gatcaru.scenes.cuts import find_cuts
 from gatcaru.scenes.fades import find_fades
 from gatcaru.scenes.statistics import FrameMeter, FrameStatistics
-from gatcaru.streams import Streams
 from gatcaru.times import Span, joined
 
 
@@ -36,7 +35,7 @@ class Shots:
         )
 
     def scene_edges(self, embeddings: np.ndarray, edges_s: np.ndarray) -> np.ndarray:
-        """From 0 to the duration, given the steps' `step_embeddings` and their edges."""
+        """From 0 to the duration, given the steps' embeddings and their edges."""
         frames_s = self.scanned.frame_times_s
         return np.array(scene_edges(self.cuts_s, self._blacks, embeddings, edges_s, frames_s))
 
@@ -46,18 +45,6 @@ def detect_shots(source: Source) -> Shots:
     meter = FrameMeter()
     scanned = scan(source, step_s=60, size=16, on_picture=lambda _: None, on_thumbnail=meter.feed)
     return Shots(source, meter.statistics(), scanned)
-
-
-def step_embeddings(streams: Streams) -> np.ndarray:
-    """A unit vector for each step, such that steps that look alike are close."""
-    picture = streams.arrays["picture"]
-    if picture.dtype == np.uint8:  # Pixels: their layout is all there is to go by.
-        stride = max(1, picture.shape[2] // 12)
-        vectors = picture[:, :, ::stride, ::stride].reshape(len(picture), -1) - np.float32(128)
-    else:
-        vectors = picture.mean((2, 3), np.float32)
-    roots = np.sign(vectors) * np.sqrt(np.abs(vectors))
-    return roots / np.maximum(np.linalg.norm(roots, axis=1, keepdims=True), 1e-9)
 
 
 def _measure_spans(source: Source, spans: list[Span]) -> Iterator[FrameStatistics]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gatcaru.scenes.spans import time_within  # noqa: F401 (until scenes.stills takes it from there)
 from gatcaru.scenes.statistics import FrameStatistics
 from gatcaru.streams import runs
 from gatcaru.times import Span

@@ -26,7 +26,8 @@ def fill(edit: Edit, *, stated: bool) -> None:
     _pick(edit, clean, _FULL * edit.budget_s)
     _grow(edit, clean, _FULL * edit.budget_s)
     enough_s = LEAST_FILL * edit.budget_s
-    _exchange(edit, clean, enough_s, given)
+    if stated:
+        _exchange(edit, clean, enough_s, given)
     lively_s = edit.footage.duration_s - np.diff(edit.footage.idle).sum()
     half_s = min(edit.budget_s, lively_s) / 2
     _begin_events(edit, enough_s if stated else half_s)
