@@ -17,7 +17,6 @@ TOLERANCE_S = 0.001
 """Times are kept to the millisecond, so a frame this near to a boundary lies on it."""
 
 _REORDER_PACKETS = 32  # Twice the most by which H.264 can store frames out of order.
-_DRAFT_PIXELS = 1920 * 1080  # In larger frames, blocks vanish when the frame is scaled down.
 
 Wanted = Callable[[float, float], bool]
 """Whether the frame on screen from one time to another is needed."""
@@ -35,19 +34,13 @@ class Shown:
 class FrameDecoder:
     """Decodes the picture, passing over damage and over unwanted frames that nothing refers to.
 
-    With `draft`, the frames will be scaled far down, so large HEVC ones skip the loop filter. With
-    `scanning`, the whole video will be read, and damage is reported rather than painted over.
+    With `scanning`, the whole video will be read, and damage is reported rather than painted over.
     """
 
     def __init__(
-        self,
-        source: Source,
-        container: InputContainer,
-        *,
-        draft: bool = False,
-        scanning: bool = False,
+        self, source: Source, container: InputContainer, *, scanning: bool = False
     ) -> None:
-        self.source, self.container, self.draft = source, container, draft
+        self.source, self.container = source, container
         self.stream = stream = cast(av.VideoStream, container.streams[source.video_index])
         self.skipped_s: list[float] = []
         """Times of frames that may have been left undecoded."""
@@ -59,8 +52,6 @@ class FrameDecoder:
         self._top_layer = 0
         codec = stream.codec_context
         codec.thread_type = "AUTO"
-        if draft and codec.name == "hevc" and codec.width * codec.height > _DRAFT_PIXELS:
-            codec.options["skip_loop_filter"] = "all"
         if scanning and source.skippable:
             # A skipped frame takes a thread's turn too, so the usual number leaves cores idle.
             codec.thread_count = min(16, 4 * (os.cpu_count() or 1))

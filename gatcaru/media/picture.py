@@ -116,5 +116,5 @@ def stills(source: Source, times_s: Sequence[float], side: int) -> Iterator[np.n
 def thumbnails(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float, np.ndarray]]:
     """Every frame of each span, tiny, with the span's index and the frame's time."""
     thumbnail = Thumbnailer()
-    for index, shown in frames_in(source, spans, draft=True):
+    for index, shown in frames_in(source, spans):
         yield index, shown.start_s, thumbnail(shown.frame)

@@ -78,7 +78,7 @@ def scan(
             progress("Watching", steps * step_s, source.stated_s)
 
     with open_container(source.path) as container:
-        frames = FrameDecoder(source, container, draft=True, scanning=True)
+        frames = FrameDecoder(source, container, scanning=True)
         reader = _Reader(source, container, on_sound)
         shown = None
         for shown in frames.decode(reader.picture_packets(), wanted):

@@ -27,13 +27,10 @@ class _Keyframe:
     time_s: float
 
 
-def frames_in(
-    source: Source, spans: Sequence[Span], *, draft: bool = False
-) -> Iterator[tuple[int, Shown]]:
+def frames_in(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, Shown]]:
     """Every frame on screen during each span, with the span's index.
 
     Spans are in order and do not overlap. One of no length gets the frame on screen then.
-    `draft` is that of `FrameDecoder`.
     """
     # A frame is in a span if it starts before the span's `last` and ends after its `first`.
     first = [start_s + TOLERANCE_S for start_s, _ in spans]
@@ -44,7 +41,7 @@ def frames_in(
         return index < len(spans) and first[index] < end_s
 
     with open_container(source.path) as container:
-        decoder = FrameDecoder(source, container, draft=draft)
+        decoder = FrameDecoder(source, container)
         for key, index, stop in _runs(decoder, spans):
             for shown in _held_to_the_end(_frames_from(decoder, key, first[index], wanted)):
                 while index < stop and first[index] < shown.end_s:
@@ -90,7 +87,7 @@ def _frames_from(
         key = _keyframe_before(decoder, key.time_s - (time_s - key.time_s) - 2 * TOLERANCE_S)
     source = decoder.source
     with open_container(source.path) as container:  # Not every file can seek to its start.
-        decoder = FrameDecoder(source, container, draft=decoder.draft)
+        decoder = FrameDecoder(source, container)
         yield from decoder.decode(packets_from(source, container, decoder.stream, 0), wanted)
 
 

@@ -13,6 +13,8 @@ from gatcaru.media.cut import write_cut
 from gatcaru.media.picture import stills
 from gatcaru.media.sound import SAMPLE_RATE, sound_in, whole_sound
 from gatcaru.media.source import probe
+from gatcaru.media.text_tracks import TextTrack
+from gatcaru.times import Cue
 from tests import made
 from tests.made import RATE, ffmpeg
 from tests.media.checks import context, describe, generate, pictures
@@ -210,3 +212,12 @@ def test_title_and_shooting_time(tags, created, tmp_path):
     options = " -metadata ".join(["-movflags use_metadata_tags", "title=Trip", *tags.split()])
     source = probe(generate(tmp_path / "a.mov", options=options))
     assert (source.title, source.created, source.timecode) == ("Trip", created, None)
+
+
+def test_overlapping_cues_are_shown_together(tmp_path):
+    track = TextTrack("Speech", [Cue(0, 0.9, "One"), Cue(0.3, 0.6, "Two")])
+    write_cut(whole([generate(tmp_path / "a.mp4")]), cut := tmp_path / "cut.mp4", texts=[track])
+    text = ffmpeg("-i", cut, "-f", "webvtt", "-").decode()
+    assert re.findall(r"\.\d00|One|Two", text) == (
+        ".000 .300 One .300 .600 One Two .600 .900 One".split()
+    )

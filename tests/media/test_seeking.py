@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gatcaru.media.cut import write_cut
 from gatcaru.media.scan import scan
@@ -120,3 +122,19 @@ def test_a_frame_held_while_the_sound_goes_on_is_no_leap(tmp_path):
     picture = "testsrc2=s=160x96:r=25,select='not(between(t,1,13))'"
     path = generate(tmp_path / "screen.ts", picture, BEEPS, "-vsync vfr", seconds=15)
     assert scanned(probe(path)).duration_s == pytest.approx(15, abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def open_gop(tmp_path_factory):
+    path = generate(tmp_path_factory.mktemp("open") / "open.mp4", options=OPEN, seconds=6)
+    return probe(path)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(0, 150), min_size=2, max_size=8, unique=True).map(sorted))
+def test_any_spans_give_each_of_their_frames_once(open_gop, edges):
+    ranges = list(zip(edges[::2], edges[1::2], strict=False))
+    frames = frames_in(open_gop, [(first / 25, stop / 25) for first, stop in ranges])
+    assert [(index, round(shown.frame.time * 25)) for index, shown in frames] == [
+        (index, frame) for index, bounds in enumerate(ranges) for frame in range(*bounds)
+    ]
