@@ -16,7 +16,7 @@ from gatcaru.media.packets import packets_of
 _STEP_BACK_S = 0.1  # Decoding times only rise, but for rounding and a frame's two fields.
 _LEAP_TO_KEYFRAME_S = 1.0  # A new recording begins with a keyframe.
 _LEAP_S = 10.0  # Elsewhere a shorter gap is lost data, and keeps its length.
-_INTERLEAVE_S = 1.5  # Sound and reordered frames are stored at most this far from their place.
+_INTERLEAVE_S = 1.5  # Sound is stored at most this far from its picture.
 
 MPEG_STREAMS = ("mpegts", "mpeg")
 """Containers without an index, whose clock may do anything."""
@@ -51,7 +51,8 @@ class StreamClock:
         if container.format.name in MPEG_STREAMS:
             breaks = (np.diff(decoded_s) < -_STEP_BACK_S) | _leaps(picture, sound, frame_s)
         else:
-            breaks = np.diff(shown_s) < -_INTERLEAVE_S
+            # Other frames may be stored far out of order, but a keyframe never lies in the past.
+            breaks = (np.diff(shown_s) < -_STEP_BACK_S) & (keys[1:] > 0)
         for first, stop in pairwise([0, *np.flatnonzero(breaks) + 1, len(picture)]):
             offset_s = self.parts[-1].end_s - shown_s[first] if self.parts else 0.0
             offsets_s[first:stop] = offset_s
@@ -116,7 +117,8 @@ def ends_as_stated(container: InputContainer, video_index: int) -> bool:
     latest_s = -np.inf
     for packet in packets_of(container, container.streams[video_index]):
         if packet.pts is not None and packet.time_base:
-            if (time_s := packet.pts * float(packet.time_base)) < latest_s - _INTERLEAVE_S:
+            time_s = packet.pts * float(packet.time_base)
+            if packet.is_keyframe and time_s < latest_s - _STEP_BACK_S:
                 return False
             latest_s = max(latest_s, time_s)
     return True

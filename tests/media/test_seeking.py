@@ -118,6 +118,14 @@ def test_joined_files_are_read_whole_or_reported(suffix, count, duration_s, tmp_
     )
 
 
+@pytest.mark.parametrize("options", ["", "-live 1"])
+def test_reordered_frames_at_a_low_rate_are_no_restart(options, tmp_path):
+    options += " -x264-params b-adapt=0:scenecut=0"
+    path = generate(tmp_path / "slides.mkv", "color=s=64x36:r=1", None, options, seconds=30)
+    found = scanned(probe(path))
+    assert (found.duration_s, found.decode_warnings) == (30, [])
+
+
 def test_a_frame_held_while_the_sound_goes_on_is_no_leap(tmp_path):
     picture = "testsrc2=s=160x96:r=25,select='not(between(t,1,13))'"
     path = generate(tmp_path / "screen.ts", picture, BEEPS, "-vsync vfr", seconds=15)
