@@ -25,7 +25,7 @@ from gatcaru.selection import Request, scene_spans, select
 from gatcaru.streams import even_edges, resample
 from gatcaru.summary import Models, Record, Scores, Video
 from gatcaru.text.chapters import chapter_starts, scenes_to_caption, title_chapters
-from gatcaru.text.derive import refresh
+from gatcaru.text.derive import accept_captions, refresh
 from gatcaru.text.writer import Writer
 from gatcaru.times import Cue
 
@@ -113,6 +113,7 @@ class Pipeline:
             timeline = self.analyser.timeline([Path(v.path) for v in record.videos], notices)
             with notices.optional():
                 add_captions(bare, timeline, self.captioner, self.progress)
+                accept_captions(record, bare)
         return notices.messages
 
     def _hits(self, timeline: Timeline, query: str, notices: Notices) -> list[tuple[Cue, float]]:

@@ -13,7 +13,8 @@ from gatcaru.analysis.transcript import SpeechReader
 from gatcaru.errors import GatcaruError
 from gatcaru.features.siglip import SiglipImages, SiglipTexts
 from gatcaru.files import stamp
-from gatcaru.media.source import check_file, probe
+from gatcaru.media.container import check_file
+from gatcaru.media.source import probe
 from gatcaru.progress import Progress
 from gatcaru.search.frames import FrameIndex, as_caption, index_frames
 from gatcaru.search.hits import Hit, SpeechIndex, VideoIndex, picture_hits, speech_hits

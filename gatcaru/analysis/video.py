@@ -60,7 +60,7 @@ def analyse(source: Source, extractor: Extractor, progress: Progress = silent) -
         cuts_s=np.array(shots.cuts_s, float),
         scene_edges_s=shots.scene_edges(embeddings, streams.edges_s),
         unusable=shots.unusable,
-        decode_warnings=scanned.losses,
+        decode_warnings=scanned.decode_warnings,
     )
 
 

@@ -42,6 +42,7 @@ device_option = click.option(
     "--device", default="auto", help="cpu, cuda or mps; by default the best."
 )
 _outputs = together(
+    click.option("--writer", metavar="MODEL|URL", help="A language model to write the text."),
     click.option(
         "--export",
         metavar="LIST",
@@ -76,7 +77,6 @@ _watching = together(
     ),
     model_option,
     captioner_option,
-    click.option("--writer", metavar="MODEL|URL", help="A language model to write the text."),
     click.option("--title", metavar="TEXT", help="The video's title, for --model accurate."),
     _listening,
     click.option("--audio-track", type=int, metavar="N", help="Use this track alone, from 1."),

@@ -13,7 +13,7 @@ from gatcaru.export.results import Outputs, save_results
 from gatcaru.files import digest, fingerprint
 from gatcaru.jobs.render import render_summary
 from gatcaru.jobs.save import Summary
-from gatcaru.media.source import check_file
+from gatcaru.media.container import check_file
 
 logger = logging.getLogger(__name__)
 

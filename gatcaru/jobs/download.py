@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gatcaru.captions.smolvlm import MODEL as CAPTIONER
+from gatcaru.captions.request import MODEL as CAPTIONER
 from gatcaru.config.features import SENTENCE_ENCODER, VGG16
 from gatcaru.features.siglip import MODEL as SIGLIP
 from gatcaru.hub import fetch

@@ -8,6 +8,7 @@ from gatcaru.nn.masks import reverse, step_mask
 
 # Below this many steps in all, loading the compiled scan costs more than it saves.
 _FUSE_FROM_STEPS = 1000
+_FUSE_ON_GPU_FROM_STEPS = 32  # Captions are shorter, and come in batches that a GPU does well.
 
 
 class CARU(nn.Module):
@@ -17,8 +18,8 @@ class CARU(nn.Module):
         z = sigmoid(W_hz d + b + W_vz v + b)
         l = sigmoid(x) * z       d' = (1 - l) * d + l * n
 
-    Without a starting state the first output is tanh(x). On the CPU the scan is one compiled
-    loop; `fused` forces that on or off.
+    Without a starting state the first output is tanh(x). In training and on long inputs the scan is
+    one compiled loop; `fused` forces that on or off.
     """
 
     def __init__(self, input_size: int, hidden_size: int, *, fused: bool | None = None) -> None:
@@ -41,10 +42,10 @@ class CARU(nn.Module):
         return torch.stack(states, dim=1)
 
     def _fuses(self, projected: Tensor) -> bool:
-        if not projected.is_cpu or projected.dtype not in (torch.float32, torch.float64):
-            return False
         if self.fused is not None:
             return self.fused
+        if not projected.is_cpu and projected.shape[1] < _FUSE_ON_GPU_FROM_STEPS:
+            return False
         return projected.requires_grad or projected.shape[1] >= _FUSE_FROM_STEPS
 
     def _step(self, projected: Tensor, state: Tensor | None) -> Tensor:

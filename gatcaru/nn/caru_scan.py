@@ -1,158 +1,44 @@
-"""CARU's recurrence on the CPU, as one compiled loop each way.
+"""CARU's recurrence as one operation with a hand-derived gradient.
 
-The input projections and the weights' gradient are large matrix products, and stay in torch.
-Sequences do not depend on each other, so a large batch is shared out among threads.
+The loops are compiled: `caru_cpu` has them for the CPU, and `caru_triton` for CUDA. The input
+projections and the weights' gradient are large matrix products, and stay in torch.
 """
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+import shutil
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 
-# Without "nnan" and "ninf": a diverged run must still show as NaN.
-_compiled = njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "arcp", "nsz"}
-)
-_WORK_A_THREAD = 250_000  # Values of the states. With fewer, a thread is not worth starting.
+_MAX_TRITON_SIZE = 128  # Larger recurrent weights do not fit a program's registers.
 
 
-@_compiled
-def _tanh(x: Any) -> Any:
-    """Within 4e-7 in float32, and made of arithmetic alone, so that loops over it vectorise.
+def scan(projected: Tensor, weight: Tensor, bias: Tensor, state: Tensor | None) -> Tensor:
+    """States (batch, steps, H) for projected inputs (batch, steps, 2H); see `CARU`.
 
-    Lambert's continued fraction gives tanh(x / 2), which the double-angle formula then doubles.
+    A GPU without the Triton kernel lends the work to the CPU, since a loop in Python would launch
+    thousands of tiny operations.
     """
-    f = np.float32
-    half = (f(9) if x > 9 else f(-9) if x < -9 else x) * f(0.5)
-    s = half * half
-    above = half * (f(34459425) + s * (f(4729725) + s * (f(135135) + s * (f(990) + s))))
-    below = f(34459425) + s * (f(16216200) + s * (f(945945) + s * (f(13860) + s * f(45))))
-    return f(2) * above * below / (above * above + below * below)
+    device = projected.device if has_kernel(projected) else torch.device("cpu")
+    dtype = torch.promote_types(projected.dtype, torch.float32)
+    moved = [x if x is None else x.to(device, dtype) for x in (projected, weight, bias, state)]
+    return _Scan.apply(*moved).to(projected)
 
 
-@_compiled
-def _sigmoid(x: Any) -> Any:
-    half = np.float32(0.5)
-    return half + half * _tanh(half * x)
+def has_kernel(projected: Tensor) -> bool:
+    """Whether the scan can run on the device where its inputs are."""
+    if not projected.is_cuda:
+        return projected.is_cpu
+    fits = projected.shape[2] <= 2 * _MAX_TRITON_SIZE and projected.dtype != torch.float64
+    # Triton needs an Ampere GPU or a later one, and a C compiler for its launcher.
+    modern = torch.cuda.get_device_capability(projected.device) >= (8, 0)
+    return bool(fits and modern and find_spec("triton") and shutil.which("gcc"))
 
 
-@_compiled
-def _add_product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
-    """out += rows @ matrix. BLAS would repack the matrix at each step, and start more threads."""
-    count, inner, outer = len(rows), len(matrix), matrix.shape[1]
-    whole = inner - inner % 4
-    for i in range(0, whole, 4):  # Two rows by four terms fill the registers. Slices would be slow.
-        for m in range(0, count - 1, 2):
-            n = m + 1
-            a, b, c, d = rows[m, i], rows[m, i + 1], rows[m, i + 2], rows[m, i + 3]
-            e, f, g, h = rows[n, i], rows[n, i + 1], rows[n, i + 2], rows[n, i + 3]
-            for j in range(outer):
-                w, x, y, z = matrix[i, j], matrix[i + 1, j], matrix[i + 2, j], matrix[i + 3, j]
-                out[m, j] += a * w + b * x + c * y + d * z
-                out[n, j] += e * w + f * x + g * y + h * z
-        if count % 2:
-            n = count - 1
-            a, b, c, d = rows[n, i], rows[n, i + 1], rows[n, i + 2], rows[n, i + 3]
-            for j in range(outer):
-                w, x, y, z = matrix[i, j], matrix[i + 1, j], matrix[i + 2, j], matrix[i + 3, j]
-                out[n, j] += a * w + b * x + c * y + d * z
-    for i in range(whole, inner):
-        for m in range(count):
-            for j in range(outer):
-                out[m, j] += rows[m, i] * matrix[i, j]
-
-
-@_compiled
-def _forward(
-    weight_t: np.ndarray,
-    bias: np.ndarray,
-    first: int,
-    start: np.ndarray,
-    inputs: np.ndarray,
-    states: np.ndarray,
-    gates: np.ndarray,
-) -> None:
-    """From step `first` on, fill states (B, T, H), and gates (B, T, 2H) with n beside z."""
-    size = start.shape[1]
-    state, products = start.copy(), np.zeros((len(start), 2 * size), start.dtype)
-    for t in range(first, inputs.shape[1]):
-        _add_product(state, weight_t, products)
-        for b in range(len(start)):
-            v, gate, product = inputs[b, t], gates[b, t], products[b]
-            x, n, z, d, after = v[:size], gate[:size], gate[size:], state[b], states[b, t]
-            for j in range(2 * size):
-                gate[j] = product[j] + bias[j] + v[j]
-                product[j] = 0
-            for j in range(size):
-                n[j] = _tanh(n[j])
-            for j in range(size):
-                z[j] = _sigmoid(z[j])
-            for j in range(size):
-                after[j] = d[j] = d[j] + _sigmoid(x[j]) * z[j] * (n[j] - d[j])
-
-
-@_compiled
-def _backward(
-    weight: np.ndarray,
-    first: int,
-    start: np.ndarray,
-    inputs: np.ndarray,
-    states: np.ndarray,
-    gates: np.ndarray,
-    d_states: np.ndarray,
-    carried: np.ndarray,
-    d_inputs: np.ndarray,
-    d_gates: np.ndarray,
-) -> None:
-    """Fill the gradients of the inputs and of W d + b. `carried` ends as that of `start`."""
-    size, one = start.shape[1], np.float32(1)
-    latest = np.empty((len(start), 2 * size), start.dtype)
-    for t in range(inputs.shape[1] - 1, first - 1, -1):
-        for b in range(len(start)):
-            x, n, z = inputs[b, t, :size], gates[b, t, :size], gates[b, t, size:]
-            d_gate, d_kept = latest[b], d_gates[b, t]
-            d_n, d_z = d_gate[:size], d_gate[size:]
-            d_x, d_input_gate = d_inputs[b, t, :size], d_inputs[b, t, size:]
-            before = states[b, t - 1] if t else start[b]
-            d, d_own = carried[b], d_states[b, t]
-            for j in range(size):
-                d[j] += d_own[j]
-            for j in range(size):
-                d_x[j] = _sigmoid(x[j])  # Held here until its last use.
-            for j in range(size):
-                d_n[j] = d[j] * d_x[j] * z[j]
-            for j in range(size):
-                d[j] -= d_n[j]
-            for j in range(size):
-                d_z[j] = d_n[j] * (n[j] - before[j])
-            for j in range(size):
-                d_n[j] *= one - n[j] * n[j]
-            for j in range(size):
-                d_x[j] = d_n[j] + d_z[j] * (one - d_x[j])
-            for j in range(size):
-                d_input_gate[j] = d_z[j] = d_z[j] * (one - z[j])
-            for j in range(2 * size):
-                d_kept[j] = d_gate[j]
-        _add_product(latest, weight, carried)
-
-
-def _arrays(*tensors: Tensor) -> list[np.ndarray]:
-    return [tensor.detach().contiguous().numpy() for tensor in tensors]
-
-
-def _share_out(kernel: Callable[..., None], *batched: Tensor) -> None:
-    """Run `kernel` on parts of the batch, in as many threads as torch uses."""
-    arrays = _arrays(*batched)
-    count = min(torch.get_num_threads(), len(arrays[0]), arrays[2].size // _WORK_A_THREAD)
-    if count < 2:
-        return kernel(*arrays)
-    with ThreadPoolExecutor(count) as threads:
-        list(threads.map(kernel, *(np.array_split(array, count) for array in arrays)))
+def _kernels(inputs: Tensor) -> Any:
+    return import_module("gatcaru.nn.caru_triton" if inputs.is_cuda else "gatcaru.nn.caru_cpu")
 
 
 class _Scan(torch.autograd.Function):
@@ -164,8 +50,7 @@ class _Scan(torch.autograd.Function):
         states, gates = inputs.new_empty(*inputs.shape[:2], size), inputs.new_empty(inputs.shape)
         if start is None:
             start = states[:, 0] = inputs[:, 0, :size].tanh()
-        kernel = partial(_forward, *_arrays(weight.T, bias), ctx.first)
-        _share_out(kernel, start, inputs, states, gates)
+        _kernels(inputs).forward(weight, bias, ctx.first, start, inputs, states, gates)
         ctx.save_for_backward(weight, start, inputs, states, gates)
         return states
 
@@ -175,8 +60,7 @@ class _Scan(torch.autograd.Function):
         start, _, states, gates = saved
         d_inputs, d_gates = torch.empty_like(gates), torch.empty_like(gates)
         d_start = start.new_zeros(start.shape)
-        kernel = partial(_backward, *_arrays(weight), ctx.first)
-        _share_out(kernel, *saved, d_states, d_start, d_inputs, d_gates)
+        _kernels(states).backward(weight, ctx.first, *saved, d_states, d_start, d_inputs, d_gates)
         opening = torch.zeros_like(d_gates[:, 0]) if ctx.first else d_gates[:, 0].clone()
         # With each first step zeroed, one product pairs every other step with the state before it.
         d_gates[:, 0] = 0
@@ -186,8 +70,3 @@ class _Scan(torch.autograd.Function):
             d_opening = (d_start + d_states[:, 0]) * (1 - start.square())
             d_inputs[:, 0] = torch.cat([d_opening, torch.zeros_like(start)], dim=1)
         return d_inputs, d_weight, rows.sum(0) + opening.sum(0), None if ctx.first else d_start
-
-
-def scan(projected: Tensor, weight: Tensor, bias: Tensor, state: Tensor | None) -> Tensor:
-    """States (batch, steps, H) for projected inputs (batch, steps, 2H); see `CARU`."""
-    return _Scan.apply(projected, weight, bias, state)

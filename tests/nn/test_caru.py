@@ -22,6 +22,16 @@ def test_follows_equation_6(fused):
     torch.testing.assert_close(cell(inputs)[0], torch.stack(states))
 
 
+def plain_and_fused(cell, inputs, state):
+    results = []
+    for cell.fused in (False, True):
+        output = cell(inputs, state)
+        wanted = [inputs, *cell.parameters(), *([state] if state is not None else [])]
+        gradients = torch.autograd.grad(output.sin().sum(), wanted, materialize_grads=True)
+        results.append((output, *gradients))
+    return results
+
+
 @given(
     st.integers(1, 4),
     st.integers(1, 9),
@@ -33,19 +43,29 @@ def test_the_fused_scan_agrees_with_plain_torch(batch, steps, size, started, gai
     torch.manual_seed(steps)
     cell, inputs = CARU(3, size), (gain * torch.randn(batch, steps, 3)).requires_grad_()
     state = torch.randn(batch, size, requires_grad=True) if started else None
-    results = []
-    for cell.fused in (False, True):
-        output = cell(inputs, state)
-        wanted = [inputs, *cell.parameters(), *([state] if started else [])]
-        gradients = torch.autograd.grad(output.sin().sum(), wanted, materialize_grads=True)
-        results.append((output, *gradients))
-    torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(*plain_and_fused(cell, inputs, state), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("started", [False, True])
+@pytest.mark.parametrize(
+    ("batch", "steps", "size"), [(1, 1, 5), (3, 40, 19), (2, 300, 64), (5, 70, 128), (2, 40, 200)]
+)
+def test_the_scan_on_a_gpu_agrees_with_plain_torch(batch, steps, size, started):
+    torch.manual_seed(0)
+    cell, inputs = CARU(3, size).cuda(), torch.randn(batch, steps, 3).cuda().requires_grad_()
+    state = torch.randn(batch, size).cuda().requires_grad_() if started else None
+    torch.testing.assert_close(*plain_and_fused(cell, inputs, state), atol=1e-3, rtol=1e-3)
+    with torch.autocast("cuda", torch.bfloat16):
+        halved = cell(inputs, state)
+    torch.testing.assert_close(halved.float(), cell(inputs, state), atol=0.05, rtol=0.05)
 
 
 def test_threads_change_no_result(monkeypatch):
     torch.manual_seed(0)
     layer, inputs = BiCARU(3, 6), torch.randn(7, 9, 3, requires_grad=True)
-    monkeypatch.setattr("gatcaru.nn.caru_scan._WORK_A_THREAD", 1)
+    monkeypatch.setattr("gatcaru.nn.caru_cpu._WORK_A_THREAD", 1)
     results = []
     for threads in (1, 3):
         monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
