@@ -14,7 +14,8 @@ from gatcaru.words import split_words
 PICTURE = "picture"
 """What `Hit.match` holds for a hit in the picture."""
 
-PICTURE_THRESHOLD = 0.032
+PICTURE_THRESHOLDS = {180: 0.030, 1000: 0.046}
+"""The least margin for a search of so many steps. More steps give more likenesses by chance."""
 SPEECH_THRESHOLD = 0.55
 
 _PICTURE_SURE, _SPEECH_SURE = 0.12, 1.0
@@ -61,10 +62,12 @@ class VideoIndex:
 def picture_hits(query: np.ndarray, indexes: Sequence[VideoIndex]) -> Iterator[Hit]:
     """Each run of steps whose frames are like the query's embedding."""
     curves = [index.frames.margins(query) for index in indexes]
-    level = max(PICTURE_THRESHOLD, max(curve.max() for curve in curves) - _PICTURE_SPREAD)
+    steps = np.log(sum(map(len, curves)))
+    least = np.interp(steps, np.log(list(PICTURE_THRESHOLDS)), list(PICTURE_THRESHOLDS.values()))
+    level = max(least, max(curve.max() for curve in curves) - _PICTURE_SPREAD)
     for index, curve in zip(indexes, curves, strict=True):
         for start, stop in runs(curve >= level):
-            score = _scaled(curve[start:stop].max(), PICTURE_THRESHOLD, _PICTURE_SURE)
+            score = _scaled(curve[start:stop].max(), least, _PICTURE_SURE)
             start_s, end_s = index.frames.edges_s[[start, stop]].tolist()
             yield Hit(index.video, start_s, end_s, score, PICTURE)
 
