@@ -18,8 +18,7 @@ import gatcaru
 from benchmarks.speed import timed
 from benchmarks.usual_pipeline import cubic_kts
 from gatcaru.analysis.stills import scene_stills
-from gatcaru.captions.image_text import ImageTextModel
-from gatcaru.captions.smolvlm import MODEL, load_tuned
+from gatcaru.captions.table import check_captioner
 from gatcaru.config.features import FeatureConfig
 from gatcaru.data.labels import Highlight, Labels
 from gatcaru.data.store import Entry, Store
@@ -92,28 +91,19 @@ def short_clips(data: Path, folder: Path) -> None:
 
 
 def captioners(data: Path, folder: Path) -> None:
-    from transformers import AutoProcessor
-
     from gatcaru.checkpoint import Checkpoint
     from gatcaru.features.extractor import Extractor
-    from gatcaru.hub import fetch
     from gatcaru.model.trained import Model
 
-    clips = sorted((data / "msrvtt/video").iterdir())[:32]
+    clips = sorted((data / "msrvtt/video").iterdir())[:12]
     stills = [next(scene_stills(clip, [(0, 10)])) for clip in clips]
-    singles = [scene[:1] for scene in stills]
-    vlm, model = load_tuned("auto"), Model(Checkpoint.load(), torch.device("cpu"))
+    load = check_captioner("vlm").load
+    assert load
+    vlm, model = load("cpu"), Model(Checkpoint.load(), torch.device("cpu"))
     extractor = Extractor(FeatureConfig())
     scenes = [extractor.extract(probe(clip))[0] for clip in clips]
     vlm_s = seconds(lambda: list(vlm.describe(stills))) / len(clips)
     versus("bicaru, a scene", seconds(lambda: model.describe(scenes), 3) / len(clips), "vlm", vlm_s)
-    plain = ImageTextModel(MODEL, "auto")
-    plain.processor, plain.dtype = AutoProcessor.from_pretrained(fetch(MODEL)), torch.float32
-    plain.model.float()
-    plain_s = seconds(lambda: list(plain.describe(singles[:2]))) / 2
-    single_s = seconds(lambda: list(vlm.describe(singles))) / len(clips)
-    for name, ours_s in (("a 10-second scene", vlm_s), ("a scene of one still", single_s)):
-        versus(f"vlm, {name}", ours_s, "the processor's defaults on one still", plain_s)
 
 
 def _made_store(path: Path, videos: int, duration_s: float, shapes: dict[str, list[int]]) -> Path:

@@ -1,8 +1,9 @@
 """Time every feature through the CLI and the Python API, beside its baseline, in one run.
 
-    python -m benchmarks.speed DATA FOLDER [--only TEXT ...]
+    python -m benchmarks.speed DATA FOLDER [--only TEXT ...] [--before CHECKOUT]
 
 Each row is a whole process with an empty analysis cache. FOLDER keeps the videos that are made.
+CHECKOUT is another release's source, which is then timed on the short clip too.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from benchmarks.edits import assemble, ffmpeg, shots
 from gatcaru.files import cache_folder
+from gatcaru.times import timecode
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,53 @@ def timed(*arguments: object) -> Timing:
     return Timing(time.perf_counter() - began, usage.ru_maxrss / 1024)
 
 
+def call_time(setup: str, call: str) -> Timing:
+    """The time of one call, in a process that has already run `setup`."""
+    code = (
+        f"import gatcaru, resource, time; {setup}; began = time.perf_counter(); {call}; "
+        "print(time.perf_counter() - began, resource.getrusage(0).ru_maxrss / 1024)"
+    )
+    return Timing(*map(float, subprocess.check_output([sys.executable, "-c", code]).split()))
+
+
 def make_videos(clips: Path, folder: Path) -> dict[str, Path]:
-    """The four inputs, and the first tenth of the longest."""
-    names = {"10 s": "short", "720p": "720p", "4K": "4k", "12 min": "12min", "2 h": "2h"}
+    """Edits of real clips, of several lengths. `folder/clips` gets 200 pieces of one of them."""
+    names = {"10 s": "short", "720p": "720p", "12 min": "12min", "2 h": "2h"}
     videos = {label: folder / f"{name}.mp4" for label, name in names.items()}
     if not videos["2 h"].exists():
         pool = shots(clips, folder)
         assemble(pool, videos["10 s"], 10, "1280x720", 1, "-preset", "veryfast")
         assemble(pool, videos["720p"], 300, "1280x720", 2, "-preset", "veryfast")
-        assemble(pool, videos["4K"], 60, "3840x2160", 3, "-preset", "ultrafast", "-bf", "3")
-        assemble(pool, part := folder / "part.mp4", 240, "640x360", 4, "-preset", "veryfast")
+        options = "-preset", "veryfast", "-force_key_frames", "expr:gte(t,n_forced*3.6)"
+        assemble(pool, part := folder / "part.mp4", 240, "640x360", 4, *options)
         for label, repeats in (("12 min", 3), ("2 h", 30)):
             ffmpeg("-stream_loop", repeats - 1, "-i", part, "-c", "copy", videos[label])
+        for name, count in (("few", 5), ("clips", 200)):
+            (folder / name).mkdir()
+            split = "-f", "segment", "-segment_time", 3.6, "-reset_timestamps", 1
+            source = "-i", videos["12 min"], "-t", count * 3.6 - 0.5, "-c", "copy"
+            ffmpeg(*source, *split, folder / name / "%03d.mp4")
     return videos
 
 
-def rows(videos: dict[str, Path], out: Path) -> Iterator[Row]:
+def make_lectures(video: Path, folder: Path) -> Path:
+    """Ten slide shows of an hour, each with 900 sentences as subtitles."""
+    if not folder.exists():
+        folder.mkdir()
+        slides = "-vf", "fps=1/60,scale=320:180,setpts=12*PTS,fps=0.5", "-an", "-t", 3600
+        ffmpeg("-i", video, *slides, first := folder / "0.mp4")
+        cues = "".join(
+            f"{timecode(4 * n)} --> {timecode(4 * n + 3)}\nStep {n} is to turn the wheel.\n\n"
+            for n in range(900)
+        )
+        for number in range(10):
+            (folder / f"{number}.vtt").write_text(f"WEBVTT\n\n{cues}")
+            if number:
+                shutil.copyfile(first, folder / f"{number}.mp4")
+    return folder
+
+
+def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Row]:
     """Each row's name, its work and its baseline."""
 
     def cli(*arguments: object, fresh: bool = True) -> Timing:
@@ -87,7 +120,15 @@ def rows(videos: dict[str, Path], out: Path) -> Iterator[Row]:
         )
         yield f"{label}, no words, API", lambda: api(call), baseline
         if label in ("10 s", "720p"):
-            yield f"{label}, bicaru, CLI", lambda: cli(*command, "--captioner", "bicaru"), baseline
+            accurate = (
+                f"summarize({str(video)!r}, model='accurate', captioner='none', speech=False)"
+            )
+            yield (
+                f"{label}, accurate, CLI",
+                lambda: cli(*command, *quick, "--model", "accurate"),
+                baseline,
+            )
+            yield f"{label}, accurate, API", lambda: api(f"{accurate}.save({str(out)!r})"), baseline
             yield f"{label}, defaults, CLI", lambda: cli(*command), baseline
             yield (
                 f"{label}, defaults, other length",
@@ -110,6 +151,38 @@ def rows(videos: dict[str, Path], out: Path) -> Iterator[Row]:
     for label, video in videos.items():
         yield from video_rows(label, video)
 
+    def earlier() -> Timing:
+        clear()
+        code = f"import sys; sys.path[0] = {str(before)!r}; from gatcaru.cli import main; main()"
+        return timed("-c", code, "summarize", videos["10 s"], "-o", out)
+
+    def combine_rows(label: str, clips: Path) -> Iterator[Row]:
+        command = "summarize", clips, "--combine", "-o", out, "--captioner", "none"
+        call = f"Summarizer(captioner='none').combine({str(clips)!r}).save({str(out)!r})"
+        yield f"combine {label}, CLI", lambda: cli(*command), None
+        yield f"combine {label}, API", lambda: api(call), None
+
+    def find_rows(label: str, place: Path) -> Iterator[Row]:
+        yield f"find in {label}, first, CLI", lambda: cli("find", "a dog", place), None
+        yield (
+            f"find in {label}, second, CLI",
+            lambda: cli("find", "a bird", place, fresh=False),
+            None,
+        )
+        setup = f"s = gatcaru.Summarizer(); s.find('a dog', {str(place)!r})"
+        yield (
+            f"find in {label}, second, API",
+            lambda: call_time(setup, f"s.find('a bird', {str(place)!r})"),
+            None,
+        )
+
+    if before:
+        yield "10 s, defaults, the earlier release, twice", lambda: (earlier(), earlier())[1], None
+    yield from combine_rows("5 clips", out.with_name("few"))
+    yield from combine_rows("200 clips", out.with_name("clips"))
+    yield from find_rows("10 s", videos["10 s"])
+    yield from find_rows("10 h", make_lectures(videos["720p"], out.with_name("lectures")))
+
     manifest = out.with_name("two.jsonl")
     manifest.write_text(
         "\n".join(json.dumps({"id": n, "video": str(videos["720p"])}) for n in "ab")
@@ -126,6 +199,12 @@ def rows(videos: dict[str, Path], out: Path) -> Iterator[Row]:
         lambda: api(f"prepare({str(manifest)!r}, {str(out)!r})"),
         baseline,
     )
+    yield "predict two of 720p, CLI", lambda: cli("predict", out, fresh=False), None
+    yield (
+        "predict two of 720p, API",
+        lambda: timed("-c", f"import gatcaru; gatcaru.predict({str(out)!r})"),
+        None,
+    )
 
 
 def main() -> None:
@@ -135,6 +214,7 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", default=[""], help="rows whose name holds any of these"
     )
+    parser.add_argument("--before", type=Path, help="a checkout of another release")
     given = parser.parse_args()
     folder = given.folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
@@ -142,7 +222,7 @@ def main() -> None:
     videos = make_videos(given.data / "clips", folder)
     timed("-m", "gatcaru", "summarize", videos["10 s"], "-o", folder / "out")  # Downloads.
     print("| Work | Seconds | Peak MB | Usual pipeline | Ratio |\n|---|---|---|---|---|")
-    for name, work, baseline in rows(videos, folder / "out"):
+    for name, work, baseline in rows(videos, folder / "out", given.before):
         if any(text in name for text in given.only):
             ours, usual = work(), baseline() if baseline else None
             versus = f"{usual.seconds:.1f} | {usual.seconds / ours.seconds:.2f}" if usual else " | "
