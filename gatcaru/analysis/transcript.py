@@ -13,7 +13,7 @@ from gatcaru.progress import Progress
 from gatcaru.speech.listener import Listener, Speech
 from gatcaru.speech.voice import Voice
 from gatcaru.text.embedding import Embedder
-from gatcaru.text.sentences import sentences
+from gatcaru.text.utterances import utterances
 from gatcaru.times import Cue
 
 
@@ -60,7 +60,7 @@ class SpeechReader:
         notices.add(speech.notices)
         notices.complete &= speech.complete
         words = [word for word in speech.words if word.start_s < duration_s]
-        said, embeddings = sentences(words), None
+        said, embeddings = utterances(words), None
         if texts := [sentence.text for sentence in said]:
             with notices.optional():
                 key = digest(texts), self.embed.name
