@@ -16,7 +16,7 @@ from data_prep import ami, msrvtt, tvsum
 from gatcaru.checkpoint import FILE_NAME, SHIPPED_MODELS
 
 RECIPES = {"default": None, "accurate": Path(__file__).parents[1] / "configs/accurate.yaml"}
-SETTINGS = ["model.event_weight=0.5"]
+SETTINGS = ["model.event_weight=0.5", "train.epochs=8", "words.epochs=16"]
 
 
 def prepare_stores(data: Path, work: Path, name: str) -> list[Path]:

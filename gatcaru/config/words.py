@@ -33,5 +33,9 @@ class WordConfig(Section):
     """Scenes in a batch, each with up to five of its captions."""
     lr: PositiveFloat = 2e-3
     """AdamW's learning rate."""
+    guidance: NonNegativeFloat = 3.0
+    """How strongly the word ridge steers the beam search, beside the decoder's own odds."""
+    agreement: NonNegativeFloat = 1.0
+    """How much reranking favours a caption that has the words that the ridge calls for."""
     distinct: NonNegativeFloat = 0.6
     """How much reranking favours a caption that fits this scene better than any scene."""

@@ -89,9 +89,10 @@ class Model:
     @torch.no_grad()
     def _write(self, scenes: list[Tensor]) -> Tensor:
         decoder, ridge, words = self._decoder, self._ridge, self.checkpoint.config.words
-        memory, lift = read_scenes(decoder, scenes), ridge.lift(decoder.gists(scenes))
+        memory = read_scenes(decoder, scenes)
+        lift = ridge.lift(decoder.gists(scenes), words.guidance)
         beams, totals = beam_search(decoder, *memory, words.beams, words.max_words, lift)
-        agreement = ridge.agreement(lift, beams)
+        agreement = words.agreement * ridge.agreement(lift, beams)
         return rerank(decoder, *memory, beams, totals, words.distinct, agreement)
 
     @cached_property

@@ -17,7 +17,6 @@ from gatcaru.nn.word_decoder import UNKNOWN
 
 _PENALTY = 0.5
 _RANK = 128
-_WEIGHT = 3.0  # Beside the decoder's log-probability of a word.
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,9 @@ class WordRidge:
         up = torch.linalg.svd(torch.linalg.qr(x, "r").R @ weights, full_matrices=False).Vh[:_RANK]
         return cls(weights @ up.T, up, rarity)
 
-    def lift(self, gists: Tensor) -> Tensor:
-        """What each scene adds to each word's log-odds: (scenes, words)."""
-        return _WEIGHT * F.normalize(F.normalize(gists) @ self.down @ self.up, eps=1e-3)
+    def lift(self, gists: Tensor, weight: float) -> Tensor:
+        """What each scene adds to each word's log-odds: (scenes, words), of length `weight`."""
+        return weight * F.normalize(F.normalize(gists) @ self.down @ self.up, eps=1e-3)
 
     def agreement(self, lift: Tensor, captions: Tensor) -> Tensor:
         """How well captions (scenes, n, length) fit their scenes' `lift`: (scenes, n)."""

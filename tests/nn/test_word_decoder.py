@@ -48,4 +48,6 @@ def test_the_word_ridge_is_ridge_regression_on_weighted_bags_of_words():
     expected = x @ x.T @ np.linalg.solve(x @ x.T + 0.5 * np.eye(9), y)  # The dual form.
     cosines = np.einsum("scw,sw->sc", bags, expected) / np.linalg.norm(expected, axis=1)[:, None]
     ridge = WordRidge.fit(gists, list(captions), 20)
-    np.testing.assert_allclose(ridge.agreement(ridge.lift(gists), captions), 3 * cosines, atol=1e-4)
+    np.testing.assert_allclose(
+        ridge.agreement(ridge.lift(gists, 3), captions), 3 * cosines, atol=1e-4
+    )
