@@ -1,89 +1,83 @@
-"""The pages: a video's report, and the index of many. They need nothing from the network."""
+"""`report.html`: the page to share. It shows only what is in the cut, and needs no network."""
 
 import os
-import zlib
-from base64 import b64encode
-from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
 
 from gatcaru.export.context import ExportContext
 from gatcaru.export.keyframes import encode_image
+from gatcaru.export.pages import data_url, render_page
+from gatcaru.export.subtitles import description_cues, speech_cues
 from gatcaru.files import write_text
 from gatcaru.streams import even_edges, resample
-from gatcaru.summary import Record
-from gatcaru.times import clock
+from gatcaru.summary import Record, Scene
+from gatcaru.text.derive import edited_captions
+
+REPORT_NAME = "report.html"
 
 _THUMBNAIL_SIDE = 400
+_POSTER_SIDE = 1280
+_POSTER_CANDIDATES = 5
 _CURVE_POINTS = 600
 
 
 def write_report(context: ExportContext, folder: Path) -> None:
     """`report.html`, which plays the cut beside it or, without one, the source."""
     summary = context.summary
-    cards = [
-        {
-            "scene": scene,
-            "span": span,
-            "picture": _data_url(still, "jpeg", quality=78),
-            "size": still.shape[1::-1],
-            "heat": scene.heat and _heat_url(scene.heat),
-        }
-        for (scene, span), still in zip(
-            summary.playlist(), context.stills(_THUMBNAIL_SIDE), strict=True
-        )
-    ]
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            summary=summary,
-            name=context.source.path.name,
-            movie="summary.mp4" if summary.kept else _link(context.source.path, context.home),
-            cards=cards,
-            curve=_curve(summary),
-            cues=[[cue.start_s, cue.end_s, cue.text] for cue in summary.cues()],
-        )
+    cards = _cards(context)
+    best = sorted(cards, key=lambda card: -card["scene"].score)[:_POSTER_CANDIDATES]
+    cover = max(best, key=lambda card: card["detail"])
+    [poster] = context.stills(_POSTER_SIDE, [cover["scene"]])
+    cues = {"speech": speech_cues(summary), "descriptions": description_cues(summary)}
+    page = render_page(
+        REPORT_NAME,
+        summary=summary,
+        name=Path(summary.video.path).name,
+        cards=cards,
+        thumbnail=cover["picture"],
+        poster=data_url(encode_image(poster, "jpeg", quality=85), "jpeg"),
+        movie="summary.mp4" if summary.kept else _link(context.source.path, context.home),
+        movie_name="summary.mp4" if summary.kept else context.source.path.name,
+        curve=_curve(summary),
+        cues={kind: [[c.start_s, c.end_s, c.text] for c in own] for kind, own in cues.items()},
     )
-    write_text(folder / "report.html", page)
+    write_text(folder / REPORT_NAME, page)
 
 
-def index_page(summaries: Mapping[str, Record]) -> str:
-    """A page that links to each folder's report. Its last line shows whether it was edited."""
-    rows = [
-        {
-            "link": quote(os.fsencode(folder)),
-            "name": Path(summary.video.path).name,
-            "summary": summary,
-        }
-        for folder, summary in summaries.items()
-    ]
-    page = _templates().get_template("index.html").render(rows=rows).encode(errors="replace")
-    return (page + _seal(page)).decode()
+def _cards(context: ExportContext) -> list[dict[str, Any]]:
+    """What the page shows of each scene that plays."""
+    summary, cards = context.summary, []
+    written = edited_captions(summary)
+    previous: Scene | None = None
+    stills = context.stills(_THUMBNAIL_SIDE)
+    for (scene, span), still in zip(summary.playlist(), stills, strict=True):
+        index, own_span = summary.pieces(scene.span)[0]
+        is_repeat = previous is not None and previous.caption == scene.caption
+        cards.append(
+            {
+                "scene": scene,
+                "span": span,
+                "origin": Path(summary.sources[index].path).name if summary.sources else "original",
+                "own_span": own_span,
+                "caption": None if is_repeat else scene.caption,
+                "by_model": bool(scene.caption) and scene.caption not in written,
+                "picture": data_url(encode_image(still, "jpeg", quality=78), "jpeg"),
+                "detail": _detail(still),
+                "heat": scene.heat and _heat_url(scene.heat),
+            }
+        )
+        previous = scene
+    return cards
 
 
-def is_own_index(page: bytes) -> bool:
-    """Whether a page is as `index_page` made it."""
-    body = page[: -len(_seal(b""))]
-    return page == body + _seal(body)
-
-
-def _seal(page: bytes) -> bytes:
-    return b"\n<!-- %08x -->\n" % zlib.crc32(page)
-
-
-@cache
-def _templates() -> Environment:
-    loader = PackageLoader("gatcaru.export")
-    templates = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    templates.filters["clock"] = clock
-    return templates
+def _detail(still: np.ndarray) -> float:
+    """Low for a black or a blurred picture."""
+    grey = np.asarray(Image.fromarray(still).convert("L"), np.float32)
+    return float(np.abs(np.diff(grey, axis=1)).mean())
 
 
 def _link(video: Path, folder: Path) -> str:
@@ -113,8 +107,4 @@ def _heat_url(digits: str) -> str:
         [[10, 10, 60, 150], [150, 30, 110, 70], [255, 110, 0, 90], [255, 235, 60, 130]]
     )
     pixels = np.stack([np.interp(heat, [0, 4, 7, 9], channel) for channel in stops.T], axis=-1)
-    return _data_url(pixels.astype(np.uint8), "png")
-
-
-def _data_url(pixels: np.ndarray, kind: str, **options: int) -> str:
-    return f"data:image/{kind};base64,{b64encode(encode_image(pixels, kind, **options)).decode()}"
+    return data_url(encode_image(pixels.astype(np.uint8), "png"), "png")

@@ -1,0 +1,1 @@
+"""The review app: a local web server over a folder of results."""
