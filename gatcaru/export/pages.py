@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from gatcaru.times import clock
 
 
-def render_page(name: str, **values: object) -> str:
+def render_page(template: str, **values: object) -> str:
     """Fill in a template. Every value is escaped."""
     templates = Environment(
         loader=PackageLoader("gatcaru.export"),
@@ -17,7 +17,7 @@ def render_page(name: str, **values: object) -> str:
         trim_blocks=True,
     )
     templates.filters |= {"clock": clock, "duration": _duration}
-    return templates.get_template(name).render(values, template_text=template_text)
+    return templates.get_template(template).render(values, template_text=template_text)
 
 
 def template_text(name: str) -> str:

@@ -1,15 +1,16 @@
 """Playing any video in a browser: as it is where that may work, or else in short segments."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields
 from heapq import merge
 from io import BytesIO
 
 import av
 
 from gatcaru.media import mix
+from gatcaru.media.container import open_container
 from gatcaru.media.cut import picture_packets, time_s, video_stream
-from gatcaru.media.source import Piece, Source, open_container
+from gatcaru.media.source import Piece, Source
 from gatcaru.times import Span, split_span
 
 SEGMENT_S = 3.2
@@ -19,9 +20,16 @@ SEGMENT_TYPE = 'video/mp4; codecs="avc1.4d401f, mp4a.40.2"'
 
 _RESOLUTION = 540
 _MARGIN_S = 0.064  # Three AAC frames, encoded on each side of a segment and then dropped.
+_CONTAINERS = {"mov": "video/mp4", "matroska": "video/webm"}
 _SOUND_CODECS = ("aac", "mp3", "opus", "vorbis", "flac")
 _PICTURE_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 _FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof"}
+
+
+class _SteadyStream(Source):
+    """An MPEG-TS file whose own timestamps can be sought."""
+
+    clock = None
 
 
 def browser_type(source: Source) -> str | None:
@@ -31,10 +39,9 @@ def browser_type(source: Source) -> str | None:
     wrongly: silent, from another track or on another clock. Whether a browser has the picture's
     codec only its player can tell.
     """
+    if (kind := _CONTAINERS.get(source.container.split(",")[0])) is None or source.clock:
+        return None
     with open_container(source.path) as container:
-        kind = {"mov": "video/mp4", "matroska": "video/webm"}.get(
-            container.format.name.split(",")[0]
-        )
         pictures, sounds = container.streams.video, container.streams.audio
         suits = (
             len(pictures) == 1
@@ -53,11 +60,13 @@ def quick_to_seek(source: Source, duration_s: float) -> Source:
     It is safe if the first and last timestamps lie the known duration apart, since the
     timestamps then neither restart nor leap.
     """
+    if source.container != "mpegts":
+        return source
     with open_container(source.path) as container:
-        ticks = container.streams[source.video_index].duration or 0
-        stated_s = ticks * float(container.streams[source.video_index].time_base or 0)
-        is_steady = container.format.name == "mpegts" and abs(stated_s - duration_s) < 0.2
-    return replace(source, streamed=False) if is_steady else source
+        stream = container.streams[source.video_index]
+        stated_s = (stream.duration or 0) * float(stream.time_base or 0)
+    values = {field.name: getattr(source, field.name) for field in fields(source)}
+    return _SteadyStream(**values) if abs(stated_s - duration_s) < 0.2 else source
 
 
 def encode_segment(videos: Sequence[Piece], number: int) -> bytes:

@@ -49,8 +49,8 @@ def caption(result: Result, pool: ModelPool, progress: Progress) -> list[str]:
     """Caption the draft's kept scenes that have no caption, also those kept meanwhile."""
     notices: list[str] = []
     tried: set[tuple[float, float]] = set()
-    while {s.span for s in uncaptioned(record := result.draft().record, pool)} - tried:
-        with pool.borrow(record, progress) as summarizer:
+    while {scene.span for scene in uncaptioned(result.draft().record, pool)} - tried:
+        with pool.borrow(result.draft().record, progress) as summarizer:
             record = checked_sources(result.draft().record, result.folder)
             bare = [scene.model_copy() for scene in uncaptioned(record, pool)]
             notices += summarizer.caption_kept(

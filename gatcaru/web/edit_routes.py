@@ -54,7 +54,7 @@ class ResolveRequest(Change):
 class SaveRequest(Change):
     """What to write besides the usual files, and the cut's greatest height."""
 
-    export: list[str] = []
+    export: tuple[str, ...] = ()
     resolution: Annotated[int, Field(ge=16, le=4320)] = 1080
 
 

@@ -65,7 +65,9 @@ class Move(Message):
         if self.keep:
             scenes.update(record, index, selected=True)
         start_s = scene.start_s if self.start_s is None else self.start_s
-        scenes.move_ends(record, index, (start_s, scene.end_s if self.end_s is None else self.end_s))
+        scenes.move_ends(
+            record, index, (start_s, scene.end_s if self.end_s is None else self.end_s)
+        )
 
 
 class Split(Message):

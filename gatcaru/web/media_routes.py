@@ -47,7 +47,9 @@ def media_routes(library: Library) -> Blueprint:
             abort(404)
         if rest := re.fullmatch(r"bytes=(\d{1,18})-", request.headers.get("Range", "")):
             request.environ["HTTP_RANGE"] = f"{rest[0]}{int(rest[1]) + _LONGEST_RANGE - 1}"
-        return send_file(playback.sources[0].path, playback.media_type, download_name="source", etag=False)
+        return send_file(
+            playback.sources[0].path, playback.media_type, download_name="source", etag=False
+        )
 
     @routes.get("/files")
     def files(id: str) -> dict[str, Any]:
@@ -57,7 +59,9 @@ def media_routes(library: Library) -> Blueprint:
     def file(id: str, name: str) -> Response:
         path = views.files_of(library.result(id)).get(name) or abort(404)
         is_shown = name in (REPORT_NAME, "summary.mp4")
-        response = send_file(path, as_attachment=not is_shown, download_name=name.split("/")[-1], etag=False)
+        response = send_file(
+            path, as_attachment=not is_shown, download_name=name.split("/")[-1], etag=False
+        )
         if name == REPORT_NAME:
             response.headers["Content-Security-Policy"] = _report_policy()
         return response

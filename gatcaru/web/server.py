@@ -49,7 +49,8 @@ def review(
         raise GatcaruError(
             f"Port {port} cannot be used ({error.strerror}). Choose another, or leave --port out."
         ) from error
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
+    host, port = listener.getsockname()
+    url = f"http://{host}:{port}/{token}/"
     with listener, TemporaryDirectory(prefix="gatcaru-") as private:
         server = create_server(app, sockets=[listener], threads=_THREADS)
         print(f"Review at {url}\nPress Ctrl-C to stop. Your edits are kept.", flush=True)

@@ -83,7 +83,9 @@ def files_view(result: Result) -> dict[str, Any]:
     receipt = Receipt.read(result.folder)
     return {
         "folder": str(result.folder),
-        "files": [{"name": name, "bytes": path.stat().st_size} for name, path in files_of(result).items()],
+        "files": [
+            {"name": name, "bytes": path.stat().st_size} for name, path in files_of(result).items()
+        ],
         "formats": {name: bool(receipt and name in receipt.formats) for name in FORMATS},
     }
 

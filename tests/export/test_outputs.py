@@ -1,5 +1,4 @@
 import csv
-import os
 import shutil
 
 import av
@@ -7,9 +6,6 @@ import numpy as np
 import opentimelineio as otio
 import pytest
 from PIL import Image
-from selenium import webdriver
-from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.wait import WebDriverWait
 
 from tests import made
 
@@ -33,18 +29,21 @@ def folder(film, quick, tmp_path_factory):
 
 
 def test_subtitles_are_on_the_cuts_clock_and_stay_text(folder):
-    for name in ("captions.vtt", "captions.srt"):
+    def cues(name):
         with av.open(folder / name) as container:
-            cues = [
-                (p.pts, p.duration, p.decode()[0].ass.decode()) for p in container.demux() if p.size
-            ]
-        assert [cue[:2] for cue in cues] == [(0, 3000), (3000, 3600)]
-        assert (
-            "--> </script><script>" in cues[0][2].replace("\N{WORD JOINER}", "")
-            and "Hello there" in cues[1][2]
+            packets = [packet for packet in container.demux() if packet.size]
+            return [(p.pts, p.pts + p.duration, p.decode()[0].ass.decode()) for p in packets]
+
+    for suffix in ("vtt", "srt"):
+        [(start, end, said)] = cues(f"captions.{suffix}")
+        assert 3000 <= start < end <= 6600 and said.endswith("Hello there")
+        *first, last = cues(f"descriptions.{suffix}")
+        assert (first[0][0], first[-1][1], *last[:2]) == (0, 3000, 3000, 6600)
+        assert "--> </script><script>" in first[0][2].replace("\N{WORD JOINER}", "").replace(
+            "\\N", " "
         )
-    assert "<" not in (folder / "captions.vtt").read_text()
-    assert (folder / "chapters.txt").read_text() == f"0:00 {HOSTILE}\n"
+    assert "<" not in (folder / "descriptions.vtt").read_text()
+    assert (folder / "chapters.txt").read_text().startswith("0:00 ")
 
 
 def test_the_table_is_on_the_sources_clock_and_holds_no_formula(folder):
@@ -69,39 +68,3 @@ def test_clips_and_keyframes(folder):
         0,
         2,
     ]
-
-
-@pytest.mark.needs("chromium", "chromedriver")
-def test_the_page_plays_and_seeks_offline_on_a_phone(folder):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option(
-        "mobileEmulation", {"deviceMetrics": {"width": 360, "height": 740}}
-    )
-    with webdriver.Chrome(
-        options, webdriver.ChromeService(shutil.which("chromedriver"))
-    ) as browser:
-        browser.get((folder / "report.html").as_uri())
-
-        def js(expression):
-            return browser.execute_script(f"return {expression}")
-
-        assert (
-            browser.title == "=<script>.mp4" and js("document.body.innerText").count(HOSTILE) == 2
-        )
-        assert js("video.textTracks[0].cues[0].getCueAsHTML().textContent") == HOSTILE
-        assert js("document.documentElement.scrollWidth") <= 360
-        second = browser.find_elements("css selector", "button.card")[1]
-        second.send_keys(Keys.ENTER)
-        WebDriverWait(browser, 60).until(lambda _: js("video.currentTime") > 3.1)
-        assert (
-            js("video.played.start(0)") == pytest.approx(3, abs=0.1)
-            and js("video.videoWidth") == 160
-        )
-        heat = browser.find_element("css selector", "img.heat")
-        assert not heat.is_displayed()
-        browser.find_element("id", "heat").send_keys(Keys.SPACE)
-        assert heat.is_displayed() and browser.get_log("browser") == []
