@@ -24,12 +24,12 @@ def write_csv(context: ExportContext, folder: Path) -> None:
     for scene in context.summary.scenes:
         source, span = max(context.pieces(scene.span), key=lambda piece: np.ptp(piece[1]))
         numbers = [*span, scene.score, int(scene.selected)]
-        name, *words = map(_inert, (name_of(source.path), scene.caption, scene.speech))
+        name, *words = map(inert_cell, (name_of(source.path), scene.caption, scene.speech))
         writer.writerow([name, *numbers, *words])
     write_bytes(folder / "scenes.csv", text.getvalue().encode("utf-8-sig", "replace"))
 
 
-def _inert(text: str | None) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+def inert_cell(text: str | None) -> str:
+    """A text for a cell. One that starts like a formula gets an apostrophe, so it does not run."""
     text = text or ""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

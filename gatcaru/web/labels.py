@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from gatcaru.data.manifest import write_manifest
 from gatcaru.export.folder import checksum
 from gatcaru.export.results import locate_videos
-from gatcaru.export.table import _inert
+from gatcaru.export.table import inert_cell
 from gatcaru.files import exclusive, write_bytes, write_text, writing
 from gatcaru.summary import Record
 from gatcaru.text.derive import edited_captions
@@ -121,6 +121,6 @@ def _sheet_text(labels: dict[str, list[Highlight]]) -> str:
     writer = csv.writer(text)
     writer.writerow(["video", "start", "end", "caption"][:width])
     for video, highlights in labels.items():
-        rows = [[video, start_s, end_s, _inert(words)] for start_s, end_s, words in highlights]
+        rows = [[video, start_s, end_s, inert_cell(words)] for start_s, end_s, words in highlights]
         writer.writerows(row[:width] for row in rows or [[video, "", "", ""]])
     return text.getvalue()
