@@ -10,6 +10,7 @@ from gatcaru.scenes.spans import inside, shares, time_within, union, widened, wi
 from gatcaru.times import Span
 
 _TALK_SHARE = 0.25  # With more speech than this, the words decide.
+_BUSY_SHARE = 0.9  # Motion that hardly ever stops does not stand out, and is not idle either.
 _TALK_REACH_S = 8.0
 _HOLE_S = 2.0  # Events that are closer than this are one.
 _CAUSE_S = 2.0  # Where the camera moves, a cheer is kept with what caused it.
@@ -52,6 +53,9 @@ def find_events(
         array([[19.6, 25. ]])
     """
     fixed, active = activity.fixed, activity.active
+    calm = fixed
+    if np.diff(union(active, gap_s=_HOLE_S)).sum() > _BUSY_SHARE * np.diff(fixed).sum():
+        active = calm = union([])
     heard = np.reshape([span for span, _ in sounds], (-1, 2))
     rises_db = np.array([rise_db for _, rise_db in sounds])
     voiced = np.diff(time_within(widened(speech, 0.3), heard))[:, 0] / np.diff(heard)[:, 0]
@@ -61,7 +65,7 @@ def find_events(
         active = without(active, talk)
         kept &= (np.diff(heard)[:, 0] > 1.5) | ~inside(talk, heard.mean(1))  # Not a cough.
     else:
-        active = union(active, speech[inside(fixed, speech.mean(1))])
+        active = union(active, speech[inside(calm, speech.mean(1))])
     heard, rises_db = heard[kept], rises_db[kept]
     heard[:, 0] -= _CAUSE_S * ~inside(fixed, heard.mean(1))
 
@@ -70,11 +74,11 @@ def find_events(
     spans = snap(np.reshape(padded, (-1, 2)), np.append(frame_times_s, duration_s))
     spans = union(spans, gap_s=_HOLE_S / 2)
     # Before a fixed camera an event is all there is. Elsewhere it competes with the picture.
-    strengths = np.where(inside(fixed, spans.mean(1)), np.diff(spans)[:, 0].clip(0, 3) / 3, 0)
+    strengths = np.where(inside(calm, spans.mean(1)), np.diff(spans)[:, 0].clip(0, 3) / 3, 0)
     holders = np.searchsorted(spans[:, 0], heard[:, 1]).clip(1) - 1
     if len(spans):
         np.maximum.at(strengths, holders, np.clip(rises_db / 40, 0, 0.7))
-    idle = without(fixed, union(spans, widened(union(speech, gap_s=3), 0.45)))
+    idle = without(calm, union(spans, widened(union(speech, gap_s=3), 0.45)))
     return Events(spans, strengths, fixed, idle)
 
 

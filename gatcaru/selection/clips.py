@@ -30,7 +30,7 @@ def fill(edit: Edit, *, stated: bool) -> None:
         _exchange(edit, clean, enough_s, given)
     lively_s = edit.footage.duration_s - np.diff(edit.footage.idle).sum()
     half_s = min(edit.budget_s, lively_s) / 2
-    _begin_events(edit, enough_s if stated else half_s)
+    _part_of_event(edit, enough_s if stated else half_s)
     for rules, until_s in (
         (Rules(file_cap=False), enough_s if stated else half_s),
         (flawed, enough_s if stated and not len(edit.footage.sentences) else half_s),
@@ -114,14 +114,19 @@ def _extension(edit: Edit, rules: Rules, edge_s: float, side: int) -> tuple[floa
     return float(worths[best]), (float(starts_s[best]), float(ends_s[best]))
 
 
-def _begin_events(edit: Edit, until_s: float) -> None:
-    """Where no whole event fits, keep the best one from its start, rather than scraps of many."""
+def _part_of_event(edit: Edit, until_s: float) -> None:
+    """Where no whole event fits, keep one piece of the best, rather than scraps of many.
+
+    The piece is the event's beginning if half of it fits, and otherwise its best part.
+    """
     footage = edit.footage
     for start_s, end_s in sorted(footage.fixed_events, key=footage.score_of, reverse=True):
         if edit.filled_s >= until_s:
             return
-        if end_s - start_s <= LONGEST_EVENT_S:
+        if end_s - start_s <= min(2 * edit.room_s, LONGEST_EVENT_S):
             keep(edit, (start_s, min(end_s, start_s + edit.room_s)))
+        elif end_s - start_s <= LONGEST_EVENT_S:
+            keep(edit, (start_s, end_s))
 
 
 def _exchange(edit: Edit, rules: Rules, enough_s: float, given: list[Span]) -> None:

@@ -44,10 +44,10 @@ class Edit:
     def __init__(
         self, footage: Footage, budget_s: float, ideal_s: float, *, whole_s: float = 0
     ) -> None:
-        """Sentences and events stay whole if they fit the budget, or `whole_s`."""
+        """Sentences and events stay whole up to a length of `whole_s`, by default the budget."""
         self.footage, self.budget_s, self.ideal_s = footage, budget_s, min(ideal_s, budget_s)
         self.shortest_s = min(SHORTEST_CLIP_S, LEAST_FILL * budget_s, footage.duration_s)
-        self.starts, self.stops = cut_points(footage, max(budget_s, whole_s))
+        self.starts, self.stops = cut_points(footage, whole_s or budget_s)
         self.variety = Variety(footage, budget_s, self.ideal_s)
         self.clips: list[Span] = []
         self.filled_s = 0.0

@@ -12,6 +12,7 @@ from gatcaru.selection.edit import Edit
 from gatcaru.selection.footage import Footage
 from gatcaru.selection.length import LEAST_DEFAULT_S, Length
 from gatcaru.selection.moments import add_moments
+from gatcaru.selection.points import LONGEST_EVENT_S
 from gatcaru.selection.required import best_window, keep
 from gatcaru.times import Span
 
@@ -71,7 +72,7 @@ def _ideal_s(footage: Footage, budget_s: float) -> float:
 
 
 def _moments(footage: Footage, count: int, hits: list[Span]) -> Edit:
-    edit = Edit(footage, footage.duration_s, _MOMENT_S)
+    edit = Edit(footage, footage.duration_s, _MOMENT_S, whole_s=LONGEST_EVENT_S)
     for hit in hits:
         if len(edit.clips) < count:
             keep(edit, hit, 3 * _MOMENT_S)

@@ -42,3 +42,8 @@ def test_top_keeps_whole_events():
 
 def test_a_hit_is_kept_even_where_the_footage_is_idle():
     assert cut(room(600, EVENTS), hits=[((500, 504), 1)]) == [*EVENTS, (500, 504)]
+
+
+def test_top_keeps_moments_of_action_that_goes_on_for_long():
+    clips = cut(room(600, [(100, 500)]), top=3)
+    assert len(clips) == 3 and total_s(clips) == overlap_s(clips, (100, 500)) < 20

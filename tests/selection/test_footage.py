@@ -81,3 +81,11 @@ def test_a_few_words_in_an_empty_room_are_an_event():
 def test_each_files_events_are_on_the_timelines_clock(visit):
     first, second = cut(laid([visit, visit]), "auto")
     assert np.subtract(second, first) == pytest.approx([180, 180])
+
+
+def test_where_action_never_stops_the_model_decides():
+    frames = empty_room()
+    frames[:, 14:22, 28:36] = np.random.default_rng(0).integers(0, 256, (len(TIMES_S), 1, 1, 3))
+    footage = laid([analysis_of(frames)])
+    assert footage.scores.tolist() == SCORES.tolist()
+    assert overlap_s(cut(footage), (120, 180)) > 25
