@@ -41,11 +41,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("summaries", type=Path)
     parser.add_argument("--writer")
-    parser.add_argument("--count", type=int, help="use so many meetings, evenly spread")
+    parser.add_argument("--count", type=int, help="use only the first so many meetings")
     given = parser.parse_args()
-    paths = sorted(given.summaries.glob("*.json"))
-    if given.count:
-        paths = [paths[round(place)] for place in np.linspace(0, len(paths) - 1, given.count)]
+    paths = sorted(given.summaries.glob("*.json"))[: given.count]
     writer = load_writer(given.writer) if given.writer else None
 
     scorer, rows = RougeScorer(["rouge1"], use_stemmer=False), defaultdict(list)
