@@ -6,6 +6,7 @@ import { clamp } from "./times.js";
 
 const INSIDE_S = 0.002; // A seek to a boundary must land on the frame after it.
 const LOOK_AHEAD_S = 9;
+const REDRAW_S = 0.05;
 const REWIND_MS = 200;
 
 /** Events: `time`, whenever the playhead or the way of playing changes. */
@@ -18,6 +19,8 @@ export class Player extends EventTarget {
   #loader;
   #rewinding;
   #frame;
+  #announced = 0;
+  #failedAt = null;
 
   constructor(store) {
     super();
@@ -66,6 +69,8 @@ export class Player extends EventTarget {
   play(speed) {
     const { video } = this;
     const wasPaused = this.speed <= 0;
+    // The playhead rests on the very frame that shows, which an edit may be about to use.
+    if (!wasPaused && video.readyState && !video.seeking) this.time = Math.max(this.time, video.currentTime);
     this.speed = speed;
     clearInterval(this.#rewinding);
     cancelAnimationFrame(this.#frame);
@@ -118,7 +123,7 @@ export class Player extends EventTarget {
         this.goTo(clip);
       }
     }
-    this.#changed();
+    if (this.time - this.#announced >= REDRAW_S) this.#changed();
   }
 
   /** Times that will soon play, about a second apart. */
@@ -148,8 +153,6 @@ export class Player extends EventTarget {
     byId("screen").classList.remove("waiting");
   }
 
-  #failedAt = null;
-
   #showWaiting() {
     const { video } = this;
     if (video.readyState > 2 && !video.error) byId("screen-note").hidden = true;
@@ -159,6 +162,7 @@ export class Player extends EventTarget {
   #changed() {
     // After a segment has failed, ask again only from another place.
     if (this.#failedAt !== this.time) this.#loader?.load();
+    this.#announced = this.time;
     this.dispatchEvent(new Event("time"));
   }
 }

@@ -79,8 +79,8 @@ export function sceneList(store, player) {
 
   function reveal() {
     if (current.hidden) return;
-    const above = current.offsetTop - list.scrollTop, below = above + current.offsetHeight - list.clientHeight;
-    list.scrollTop += above < 0 ? above : Math.max(0, below);
+    const above = current.offsetTop - list.scrollTop, room = list.clientHeight - current.offsetHeight;
+    if (above < 0 || above > room) list.scrollTop += above - room / 3; // Show its neighbours too.
   }
 
   list.onclick = event => {

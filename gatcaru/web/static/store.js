@@ -15,6 +15,8 @@ export class Store extends EventTarget {
   /** How many changes the server has yet to answer. */
   waiting = 0;
   #guesses = new Set();
+  #foreignChanges = 0;
+  #hasPolled = false;
   #timer;
 
   constructor(video, draft) {
@@ -86,8 +88,6 @@ export class Store extends EventTarget {
     });
   }
 
-  #foreignChanges = 0;
-
   async #reload() { this.#takeUnasked(await get("draft")); }
 
   #takeUnasked(draft) {
@@ -114,8 +114,6 @@ export class Store extends EventTarget {
     this.tasks = tasks;
     this.#emit("tasks", tasks.filter(task => !task.running && isNews(task)));
   }
-
-  #hasPolled = false;
 
   #pollIn(milliseconds) {
     clearTimeout(this.#timer);
