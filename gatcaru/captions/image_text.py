@@ -27,12 +27,14 @@ class ImageTextModel:
         self.dtype = fast_dtype(self.device)
         folder = fetch(self.name)
         with loading(self.name, "an image-text model"):
-            from transformers import AutoModelForImageTextToText, AutoProcessor
+            from transformers import AutoModelForImageTextToText, AutoProcessor, Idefics3Processor
 
-            self.processor = AutoProcessor.from_pretrained(folder, trust_remote_code=False)
             model = AutoModelForImageTextToText.from_pretrained(
                 folder, dtype=self.dtype, trust_remote_code=False, use_safetensors=True
             )
+            # SmolVLM's own processor treats pictures alike, but needs num2words for videos.
+            kind = Idefics3Processor if model.config.model_type == "smolvlm" else AutoProcessor
+            self.processor = kind.from_pretrained(folder, trust_remote_code=False)
             self.processor.tokenizer.padding_side = "left"
             images = self.processor.image_processor
         self.model = model.to(self.device).eval()

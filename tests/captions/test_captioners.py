@@ -1,4 +1,5 @@
 import re
+import sys
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -23,7 +24,8 @@ def test_the_default_captioner_names_what_is_there_and_reads_a_slide():
     assert title == 'The screen reads "Rivers of Europe".'
 
 
-def test_a_model_that_is_named_runs_through_its_own_processor():
+def test_a_model_that_is_named_runs_through_its_own_processor(monkeypatch):
+    monkeypatch.setitem(sys.modules, "num2words", None)  # It is no dependency.
     (caption,) = describe(MODEL, [[photographs.chelsea()]])
     assert re.fullmatch(r"An? .*cat.*\.", caption)
 
