@@ -24,9 +24,14 @@ class Guard:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         host, given = environ.get("HTTP_HOST", ""), shift_path_info(environ) or ""
+        # A link may lead here from anywhere, but another site may load nothing into its own page.
+        is_embedded = environ.get("HTTP_SEC_FETCH_SITE") in ("cross-site", "same-site") and (
+            environ.get("HTTP_SEC_FETCH_DEST") != "document"
+        )
         admitted = (
             _LOOPBACK.fullmatch(host)
             and environ.get("HTTP_ORIGIN", f"http://{host}") == f"http://{host}"
+            and not is_embedded
             and hmac.compare_digest(given.encode(), self._token)
         )
         return (self._app if admitted else Response(_REFUSAL, 403))(environ, start_response)

@@ -16,6 +16,8 @@ from gatcaru.times import Cue, Span, group_cues
 SHORTEST_S = 0.03
 """About one frame. An edit leaves no shorter scene."""
 
+_SLACK_S = 0.25  # A span that ends this near to a change of scene ends there.
+
 
 def index_at(record: Record, time_s: float) -> int:
     """The index of the scene that is playing at a time."""
@@ -83,10 +85,11 @@ def keep_span(record: Record, span: Span) -> None:
     """Keep a stretch of the source, splitting the dropped scenes in which it starts and ends."""
     for time_s in span:
         scene = record.scenes[index_at(record, time_s)]
-        if not scene.selected and scene.start_s + 0.25 < time_s < scene.end_s - 0.25:
+        if not scene.selected and scene.start_s + _SLACK_S < time_s < scene.end_s - _SLACK_S:
             split(record, time_s)
     for index, scene in enumerate(record.scenes):
-        if span[0] <= sum(scene.span) / 2 <= span[1]:
+        shared_s = min(span[1], scene.end_s) - max(span[0], scene.start_s)
+        if shared_s > min(_SLACK_S, abs(span[1] - span[0]) / 2, (scene.end_s - scene.start_s) / 2):
             update(record, index, selected=True)
 
 

@@ -16,6 +16,7 @@ from gatcaru.web.library import Library
 from gatcaru.web.models import ModelPool
 
 _THREADS = 16  # A browser opens six connections, and a paused player holds on to one.
+_MOST_BYTES = 1_000_000
 
 
 def review(
@@ -52,7 +53,9 @@ def review(
     host, port = listener.getsockname()
     url = f"http://{host}:{port}/{token}/"
     with listener, TemporaryDirectory(prefix="gatcaru-") as private:
-        server = create_server(app, sockets=[listener], threads=_THREADS)
+        server = create_server(
+            app, sockets=[listener], threads=_THREADS, max_request_body_size=_MOST_BYTES
+        )
         print(f"Review at {url}\nPress Ctrl-C to stop. Your edits are kept.", flush=True)
         if browser:
             # Other users can read a browser's arguments, but not this file.

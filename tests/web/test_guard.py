@@ -21,6 +21,7 @@ from tests.web.results import TOKEN
         (TOKEN, {"Origin": "https://videos.example"}),
         (TOKEN, {"Origin": "http://localhost:8000"}),
         (TOKEN, {"Origin": "null"}),
+        (TOKEN, {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "video"}),
     ],
 )
 def test_other_users_and_other_sites_are_refused(token, headers, tab):
