@@ -11,7 +11,7 @@ import regex
 from gatcaru.summary import Record, Scene
 from gatcaru.text.lexicon import Lexicon, lexicon_for
 from gatcaru.text.sentences import sentences
-from gatcaru.text.speaking import breaks_off, without_fillers
+from gatcaru.text.speaking import breaks_off, starts_clause, without_fillers
 from gatcaru.times import Cue, group_cues
 from gatcaru.words import (
     NOTHING_SEEN,
@@ -120,6 +120,7 @@ def _speech(record: Record, wanted: Sequence[bool], lexicon: Lexicon) -> Iterato
         for sentence in sentences(words) if is_wanted else ():
             continues = has_capitals and before != "." and _LOWER_START.match(sentence.text)
             opens = not continues and bool(has_stop(before) or _UPPER_START.match(sentence.text))
+            opens = opens or starts_clause(sentence.text, lexicon)
             before, text = sentence.text, without_fillers(sentence.text, lexicon)
             if said := split_words(text):
                 closes = has_stop(text) and not breaks_off(text, lexicon)

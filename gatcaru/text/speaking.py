@@ -23,6 +23,9 @@ _STUMBLE = regex.compile(
     r"(?<![\w'’.-])(?:[b-df-hj-mo-w]|th|wh|sh|ch|st|yo)(?= )|\. \p{Ll}"
     r"|(?<=[\p{Ll},] )(?:And|But|So|Okay|Just|The|We|It|That|You|Are|Well|Yeah|What|Is|Do|If)\b"
 )
+_MAIN_CLAUSE = regex.compile(
+    r"(?:u[hm],? )*(?:(?:so|but),? |and,? (?:u[hm],? )*(?:I|we|you|they|it|there|this|then)\b)"
+)
 _MEANT_TWICE = {"had", "that", "very", "nous", "vous", "die", "das", "der", "sie", "dat", "je"}
 
 
@@ -79,6 +82,11 @@ def refers_back(sentence: str, lexicon: Lexicon) -> bool:
     """Whether a sentence opens with a word, such as "it", that needs the sentence before."""
     pointers = HABITS.get(lexicon.language, Habits()).pointers
     return bool(regex.match(rf"(?:{pointers})(?:{_END}|['’])", sentence, flags=_FLAGS))
+
+
+def starts_clause(part: str, lexicon: Lexicon) -> bool:
+    """Whether a part of an English sentence starts a main clause, as "and we need" does."""
+    return lexicon.language == "en" and bool(_MAIN_CLAUSE.match(part))
 
 
 def breaks_off(sentence: str, lexicon: Lexicon) -> bool:

@@ -75,6 +75,11 @@ def test_the_end_of_a_sentence_that_began_elsewhere_is_marked():
     assert gist(script_of(record)) == "“…I found the silver coins.”"
 
 
+def test_a_main_clause_stands_alone():
+    record = record_of((None, "It rained,", False), (None, "so we fixed the roof.", True))
+    assert gist(script_of(record)) == "“We fixed the roof.”"
+
+
 def test_speech_that_breaks_off_gets_no_full_stop():
     assert (
         text_of((None, "We loosen the nuts and then we lift the"))
