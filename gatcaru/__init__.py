@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from gatcaru.jobs.train import train as train
     from gatcaru.search.hits import Hit as Hit
     from gatcaru.summary import Scene as Scene
+    from gatcaru.web.server import review as review
 
 __version__ = "0.3.0"
 
@@ -60,6 +61,7 @@ _HOMES = {
     "predict": "jobs.predict",
     "prepare": "jobs.prepare",
     "render": "jobs.render",
+    "review": "web.server",
     "summarize": "jobs.summarize",
     "train": "jobs.train",
     "write_manifest": "data.manifest",

@@ -12,11 +12,12 @@ import click
 from gatcaru import __version__
 from gatcaru.cli import datasets, videos
 from gatcaru.cli.console import console
+from gatcaru.cli.review import review
 from gatcaru.errors import failure
 
 
 @click.group(
-    commands=[*videos.COMMANDS, *datasets.COMMANDS],
+    commands=[*videos.COMMANDS, review, *datasets.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="gatcaru")

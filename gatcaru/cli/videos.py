@@ -219,7 +219,7 @@ def _show_summary(summary: "Summary", folder: Path) -> None:
         show()
         show(summary.text)
     show()
-    show(f"Open {folder / 'report.html'}")
+    show(f"Open {folder / 'report.html'}, or change the cut with `gatcaru review`.")
 
 
 def _times(start_s: float, end_s: float) -> str:
