@@ -113,6 +113,13 @@ def _shared(
     for index, (scene, caption) in enumerate(zip(scenes, captions, strict=True)):
         pairs = zip(scenes[first].times_s, scene.times_s, strict=False)
         alike = all(look_alike(statistics, *pair) for pair in pairs)
-        if not (alike and caption and captions[first] and say_the_same(captions[first], caption)):
+        if not (alike and _read_alike(captions[first], caption)):
             first = index
         yield captions[first]
+
+
+def _read_alike(one: str, other: str) -> bool:
+    """Also true of two readings of one slide, of which one stops early."""
+    shorter, longer = sorted((one, other), key=len)
+    stem = shorter.rstrip('".')
+    return bool(stem) and (say_the_same(one, other) or longer.startswith(f"{stem} "))

@@ -99,6 +99,13 @@ def test_a_shared_caption_never_comes_from_a_scene_that_was_not_asked_for(descri
     assert captions(counter, [(2, 4)], known) == [second] and len(counter.shown) == 3
 
 
+def test_a_reading_that_stops_early_is_the_same_slide(describe):
+    counter, readings = Counter(), ['It reads "Maths 1".', 'It reads "Maths".', 'It reads "Art".']
+    counter.describe = lambda scenes: readings
+    captions = describe([slide(text) for text in "ABC" for _ in range(5)])
+    assert captions(counter, [(0, 1), (1, 2), (2, 3)], {}) == [readings[n] for n in (0, 0, 2)]
+
+
 def test_an_object_without_a_key_is_not_cached(describe):
     counter, known = Counter("Shot {shot}."), {}
     counter.key = None
