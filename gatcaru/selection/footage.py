@@ -72,7 +72,7 @@ class Footage:
         long = np.clip((lengths_s[np.searchsorted(self.cuts_s, self.middles_s)] - 30) / 60, 0, 1)
         files = np.searchsorted(self.joins_s, self.middles_s)
         share = np.bincount(files, long)[files] / np.bincount(files)[files]
-        return np.clip(2 * share - 1, 0, 1) * (1 - shares(self.fixed, self.edges_s))
+        return np.clip(4 * share - 3, 0, 1) * (1 - shares(self.fixed, self.edges_s))
 
     @cached_property
     def _totals(self) -> np.ndarray:

@@ -10,8 +10,8 @@ from gatcaru.times import Span
 _HORIZON_STEPS = 200  # Nothing further away counts as a repeat, which keeps the time linear.
 _PROBES = np.array([0.17, 0.5, 0.83])
 # The share of its worth that each reason takes at most: in edited footage, and more in a long take.
-_NEAR, _NEAR_UNEDITED = 0.04, 0.6
-_ALIKE, _ALIKE_UNEDITED = 0.02, 0.5
+_NEAR, _NEAR_UNEDITED = 0.02, 0.62
+_ALIKE_UNEDITED = 0.52
 _REPEAT = 0.6
 _SAME_FILE = 0.6
 _MOST = 0.8
@@ -86,7 +86,7 @@ class Variety:
         unedited = footage.unedited[reach]
         apart_s = np.maximum(clip[0] - middles_s, middles_s - clip[1]).clip(0)
         near = (_NEAR + _NEAR_UNEDITED * unedited) * np.exp(-2 * apart_s / self._spacing_s)
-        alike = (_ALIKE + _ALIKE_UNEDITED * unedited) * likeness
+        alike = _ALIKE_UNEDITED * unedited * likeness
         repeat = _REPEAT * np.clip((likeness - 0.85) / 0.1, 0, 1) * ~np.isin(shots, shots[shown])
         kept = (1 - near) * (1 - np.maximum(alike, repeat) * self._moving[reach])
         loss = (1 - kept) * self._silent[reach]
