@@ -31,6 +31,7 @@ _HEADERS = {
 def create_app(library: Library, pool: ModelPool, token: str) -> Flask:
     """The review app, which answers only below `/TOKEN/`."""
     app = Flask(__name__, static_folder=None)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.wsgi_app = Guard(app.wsgi_app, token)  # type: ignore[method-assign]
     for routes in (edit_routes(library, pool), media_routes(library)):
         app.register_blueprint(routes, url_prefix="/videos/<id>")
