@@ -37,10 +37,6 @@ class Scanned:
     decode_warnings: list[str]
     """A sentence for each part of the file that could not be used."""
 
-    @property
-    def losses(self) -> list[str]:
-        return self.decode_warnings
-
 
 def scan(
     source: Source,

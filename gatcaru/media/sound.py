@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import av
@@ -151,8 +152,19 @@ def _from_before(
 ) -> Iterator[np.ndarray]:
     if index is None:
         return
-    with open_container(source.path) as container:
-        stream = container.streams[index]
-        for packet in packets_from(source, container, stream, start_s - _RUN_UP_S):
-            yield from decoder.decode(packet)
+    back_s = _RUN_UP_S
+    while True:
+        with open_container(source.path) as container:
+            packets = packets_from(source, container, container.streams[index], start_s - back_s)
+            first = list(islice(packets, 1))
+            # A seek goes to the picture's keyframe, and the sound may be stored far ahead of that.
+            if back_s >= start_s or (first and not _starts_after(first[0], decoder.zero_s)):
+                for packet in chain(first, packets):
+                    yield from decoder.decode(packet)
+                break
+        back_s *= 4
     yield from decoder.flush()
+
+
+def _starts_after(packet: av.Packet, time_s: float) -> bool:
+    return not packet.size or (packet.pts or 0) * float(packet.time_base or 0) > time_s

@@ -15,7 +15,7 @@ from gatcaru.errors import GatcaruError
 from gatcaru.media import tags
 from gatcaru.media.clock import MATROSKA, MPEG_STREAMS, StreamClock, ends_as_stated
 from gatcaru.media.colour import assume_matrix
-from gatcaru.media.container import check_file, only_formats, open_container  # noqa: F401
+from gatcaru.media.container import open_container
 from gatcaru.times import Span
 
 MAX_DURATION_S = 24 * 3600

@@ -36,7 +36,7 @@ class StreamMaker:
         source = probe(item.video) if item.video else None
         if source:
             base, scanned = self._extractor.extract(source)
-            warnings = [f"{item.video}: {warning}" for warning in scanned.losses]
+            warnings = [f"{item.video}: {warning}" for warning in scanned.decode_warnings]
         elif parts:
             base = max(parts.values(), key=lambda part: len(part) / part.edges_s[-1])
         else:
