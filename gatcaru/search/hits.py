@@ -14,7 +14,7 @@ from gatcaru.words import split_words
 PICTURE = "picture"
 """What `Hit.match` holds for a hit in the picture."""
 
-PICTURE_THRESHOLDS = {180: 0.030, 1000: 0.046}
+PICTURE_THRESHOLDS = {60: 0.020, 1000: 0.046}
 """The least margin for a search of so many steps. More steps give more likenesses by chance."""
 SPEECH_THRESHOLD = 0.55
 
