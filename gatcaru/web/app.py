@@ -73,7 +73,7 @@ def create_app(library: Library, pool: ModelPool, token: str) -> Flask:
             "videos": len(found),
             "highlights": sum(map(len, found.values())),
             "sheet": str(library.directory / SHEET_NAME),
-            "commands": training_commands(library.directory),
+            "commands": training_commands(library.directory, len(found)),
         }
 
     @app.get("/labels.csv")

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from io import StringIO
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, Self
 
@@ -22,11 +22,13 @@ from gatcaru.files import exclusive, write_bytes, write_text, writing
 from gatcaru.summary import Record
 from gatcaru.text.derive import edited_captions
 from gatcaru.times import joined
+from gatcaru.web.result import aside_of
 
 MARK_NAME = ".reviewed.json"
 SHEET_NAME = "review-labels.csv"
 MANIFEST_NAME = "review-videos.jsonl"
 _SHEET_CHECKSUM_NAME = ".review-labels.checksum"
+_FEWEST_FOR_NETWORK = 20  # With fewer, one or two videos would decide when its training stops.
 
 Highlight = tuple[float, float, str]
 """A start and an end on the source file's clock, and the user's own caption or an empty one."""
@@ -82,8 +84,7 @@ def write_labels(directory: Path, marks: Iterable[Mark]) -> dict[str, list[Highl
         sheet, known = directory / SHEET_NAME, directory / _SHEET_CHECKSUM_NAME
         with writing(sheet):
             if sheet.exists() and not (known.exists() and known.read_text() == checksum(sheet)):
-                free = (sheet.with_stem(f"{sheet.stem}.edited-{n}") for n in count(1))
-                sheet.rename(next(path for path in free if not path.exists()))
+                sheet.rename(aside_of(sheet))
         write_bytes(sheet, _sheet_text(labels).encode("utf-8-sig", "replace"))
         write_text(known, checksum(sheet))
         rows = ({"id": Path(video).as_posix(), "video": video} for video in labels)
@@ -91,13 +92,15 @@ def write_labels(directory: Path, marks: Iterable[Mark]) -> dict[str, list[Highl
     return labels
 
 
-def training_commands(directory: Path) -> list[str]:
+def training_commands(directory: Path, videos: int) -> list[str]:
     """The commands that train a model on the sheet, and use it. They work from any folder."""
     sheet, store = directory / SHEET_NAME, directory / "review-store"
     run = directory / f"review-model-{checksum(sheet)[:6]}"  # A finished run is never replaced.
+    settings = ["train.learn=scores", "train.hold_out_test=false"]
+    settings += ["head=linear"] * (videos < _FEWEST_FOR_NETWORK)
     commands = [
         ["prepare", directory / MANIFEST_NAME, "--labels", sheet, "-o", store],
-        ["train", store, "-o", run, "train.learn=scores", "train.hold_out_test=false"],
+        ["train", store, "-o", run, *settings],
         ["summarize", "VIDEO", "--model", run],
     ]
     quote = subprocess.list2cmdline if os.name == "nt" else shlex.join

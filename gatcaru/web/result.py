@@ -25,6 +25,12 @@ def file_version(*paths: Path) -> str:
     return " ".join(f"{s.st_ino}-{s.st_mtime_ns}-{s.st_size}" if s else "-" for s in states)
 
 
+def aside_of(path: Path) -> Path:
+    """A free name under which to keep a file that the user has edited."""
+    names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
 class Result:
     """A video's `summary.json` and its draft. Other tabs, servers and commands may change both."""
 
@@ -77,9 +83,8 @@ class Result:
         with reading(self.path):
             base = checksum(self.path)
         if keep_mine:
-            free = (self.path.with_stem(f"{self.path.stem}.edited-{n}") for n in count(1))
             with writing(self.folder):
-                shutil.copyfile(self.path, next(path for path in free if not path.exists()))
+                shutil.copyfile(self.path, aside_of(self.path))
             return draft.model_copy(
                 update={"base": base, "saved_state": None, "revision": uuid4().hex}
             )

@@ -1,6 +1,5 @@
 """Slow work that runs beside the requests, while the page asks how far it is."""
 
-import logging
 from collections.abc import Callable
 from threading import Thread
 from typing import Any, Literal
@@ -8,8 +7,6 @@ from uuid import uuid4
 
 from gatcaru.errors import failure
 from gatcaru.progress import Progress
-
-logger = logging.getLogger(__name__)
 
 Kind = Literal["save", "choose", "search", "caption"]
 
