@@ -15,3 +15,7 @@ features:
     - an exciting moment of action
     - a crowd of people
     - an animal
+# SigLIP 2 says much about which words a scene calls for, so it steers the decoder more.
+words:
+  guidance: 8
+  guide_once: true

@@ -35,6 +35,8 @@ class WordConfig(Section):
     """AdamW's learning rate."""
     guidance: NonNegativeFloat = 3.0
     """How strongly the word ridge steers the beam search, beside the decoder's own odds."""
+    guide_once: bool = False
+    """Stop steering toward a word once it is written. Strong guidance repeats words otherwise."""
     agreement: NonNegativeFloat = 1.0
     """How much reranking favours a caption that has the words that the ridge calls for."""
     distinct: NonNegativeFloat = 0.6

@@ -91,7 +91,9 @@ class Model:
         decoder, ridge, words = self._decoder, self._ridge, self.checkpoint.config.words
         memory = read_scenes(decoder, scenes)
         lift = ridge.lift(decoder.gists(scenes), words.guidance)
-        beams, totals = beam_search(decoder, *memory, words.beams, words.max_words, lift)
+        beams, totals = beam_search(
+            decoder, *memory, words.beams, words.max_words, lift, lift_once=words.guide_once
+        )
         agreement = words.agreement * ridge.agreement(lift, beams)
         return rerank(decoder, *memory, beams, totals, words.distinct, agreement)
 

@@ -16,11 +16,13 @@ def beam_search(
     beams: int,
     max_words: int,
     lift: Tensor | None = None,
+    *,
+    lift_once: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """The likeliest captions (scenes, beams, words), padded, and their log-probabilities.
 
     No caption is empty, holds an unknown word or repeats a pair of words. `lift`
-    (scenes, words) is added to the decoder's logits.
+    (scenes, words) is added to the decoder's logits; with `lift_once`, only for unused words.
     """
     scenes, device = len(memory), memory.device
     memory, mask = memory.repeat_interleave(beams, 0), mask.repeat_interleave(beams, 0)
@@ -28,10 +30,13 @@ def beam_search(
     totals = torch.full((scenes, beams), -torch.inf, device=device)
     totals[:, 0] = 0
     ended = torch.zeros(scenes * beams, dtype=torch.bool, device=device)
-    state, lifts = None, 0.0 if lift is None else lift.repeat_interleave(beams, 0)
+    state, lifts = None, None if lift is None else lift.repeat_interleave(beams, 0)
     for length in range(max_words + 1):
         outputs, state = decoder.advance(words[:, -1:], memory, mask, state)
-        following = (decoder.logits(outputs[:, 0]).float() + lifts).log_softmax(-1)
+        logits = decoder.logits(outputs[:, 0]).float()
+        if lifts is not None:
+            logits += lifts.scatter(1, words[:, 1:], 0) if lift_once else lifts
+        following = logits.log_softmax(-1)
         following.scatter_(1, words[:, 1:] * (words[:, :-1] == words[:, -1:]), -torch.inf)
         following[:, [PAD, UNKNOWN] if length else [PAD, UNKNOWN, END]] = -torch.inf
         if length == max_words:
