@@ -32,7 +32,7 @@ def join_views(captions: list[str]) -> str:
     if len(kept) < 2:
         return (kept or captions)[0]
     if sum(len(caption.split()) for caption in kept) > _LONGEST_WORDS:
-        kept = [caption[: (clause_ends(caption) or [None])[0]] for caption in kept]
+        kept = [caption[: min(clause_ends(caption), default=None)] for caption in kept]
     first, *rest = (caption.removesuffix(".") for caption in kept)
     # Any other first word may be a name, and keeps its capital.
     rest = [c[0].lower() + c[1:] if c.split()[0].lower() in _COMMON else c for c in rest]
