@@ -65,7 +65,7 @@ def train_checkpoint(recipe: Recipe, training_run: TrainingRun) -> Checkpoint:
         shapes = init.shapes | (shapes if scored[0] else {})
     shared_shapes(used)
     check_usable(used, shapes)
-    config = with_balance(config, scored[0], init and init.config.model.balance)
+    config = with_balance(config, scored[0], init.config.model.balance if init else None)
     if config.model.balance:
         scored = separated(scored[0]), scored[1]
     config = _with_context_streams(config, shapes, scored[0], init)
