@@ -1,6 +1,6 @@
 // What is always in view: the cut's length, the state of the edit, and the player's clock.
 
-import { byId, element, setIcon, soft } from "./dom.js";
+import { byId, count, element, setIcon, soft } from "./dom.js";
 import { clock, duration } from "./times.js";
 
 export function status(store, player) {
@@ -11,7 +11,8 @@ export function status(store, player) {
     const share = Math.round(100 * cutLength / video.duration_s);
     byId("length").replaceChildren(
       element("b", {}, kept ? `Cut: ${duration(cutLength)}` : "Nothing kept"),
-      soft(` · ${share}% of ${duration(video.duration_s)} · ${kept} of ${scenes.length} scenes`));
+      soft(` · ${share}% of ${duration(video.duration_s)}`),
+      element("span", { className: "soft wide" }, ` · ${kept} of ${count(scenes.length, "scene")}`));
     byId("save-state").textContent = draft.unsaved ? "Unsaved edits" : "";
     byId("save").classList.toggle("primary", draft.unsaved);
     byId("undo").disabled = !draft.can_undo;
