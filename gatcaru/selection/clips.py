@@ -131,14 +131,16 @@ def _part_of_event(edit: Edit, until_s: float) -> None:
 
 def _exchange(edit: Edit, rules: Rules, enough_s: float, given: list[Span]) -> None:
     """Where sentences do not pack the budget, give up a weak clip for a longer one."""
-    if edit.filled_s >= enough_s or len(edit.footage.idle) or len(edit.footage.joins_s):
+    if edit.filled_s >= enough_s or len(edit.footage.fixed_events) or len(edit.footage.joins_s):
         return
     starts, score_of = edit.points(rules)[0], edit.footage.score_of
+    # Without sentences, the only other way to fill the budget is to split a word.
+    loss = 0.3 if len(edit.footage.sentences) else np.inf
     for clip in sorted(edit.clips, key=score_of)[:3]:
         if any(clip[0] <= start_s < clip[1] for start_s, _ in given):
             continue
         edit.remove(clip)
         ends_s, worths = edit.best_clips(starts, rules, enough_s - edit.filled_s)
-        if worths.max(initial=-np.inf) > score_of(clip) - 0.3:
+        if worths.max(initial=-np.inf) > score_of(clip) - loss:
             return edit.add((starts.times_s[worths.argmax()], ends_s[worths.argmax()]))
         edit.add(clip)
