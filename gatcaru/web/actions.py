@@ -53,9 +53,8 @@ def caption(result: Result, pool: ModelPool, progress: Progress) -> list[str]:
         with pool.borrow(result.draft().record, progress) as summarizer:
             record = checked_sources(result.draft().record, result.folder)
             bare = [scene.model_copy() for scene in uncaptioned(record, pool)]
-            notices += summarizer.caption_kept(
-                Summary.model_construct(**dict(record) | {"scenes": bare})
-            )
+            part = Summary.model_construct(**dict(record)).model_copy(update={"scenes": bare})
+            notices += summarizer.caption_kept(part)
             tried |= {scene.span for scene in bare}
             _add_captions(result, [scene for scene in bare if scene.caption])
     return notices
@@ -135,4 +134,6 @@ def _with_own_words(new: Record, old: Record) -> Record:
         scenes.share_speech([word for own in old.words_by_scene() for word in own], new.scenes)
         kept.add("words")
     video = old.video.model_copy(update={"duration_s": new.video.duration_s})
-    return Record(**dict(new) | {name: getattr(old, name) for name in kept} | {"video": video})
+    return Record.model_validate(
+        dict(new) | {name: getattr(old, name) for name in kept} | {"video": video}
+    )

@@ -48,7 +48,7 @@ class Step(BaseModel):
         """The record that the step leads to."""
         scenes = {scene.start_s: scene for scene in [*record.scenes, *self.add]}
         ordered = [scenes[start_s] for start_s in sorted(scenes.keys() - set(self.remove))]
-        return Record(**dict(record) | self.values | {"scenes": ordered})
+        return Record.model_validate(dict(record) | self.values | {"scenes": ordered})
 
 
 class Draft(BaseModel):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gatcaru.captions.table import CAPTIONERS, check_captioner
 from gatcaru.progress import Progress, silent
@@ -56,7 +56,7 @@ class ModelPool:
     def _summarizer(self, record: Record) -> "Summarizer":
         from gatcaru.jobs.summarizer import Summarizer
 
-        options = record.models.model_dump(exclude={"title"}) | {
+        options: dict[str, Any] = record.models.model_dump(exclude={"title"}) | {
             "captioner": self.captioner_for(record),
             "audio_track": record.videos[0].audio_track,
         }
