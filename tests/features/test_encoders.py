@@ -65,5 +65,5 @@ def test_a_query_imports_neither_torch_nor_transformers():
 
 
 def test_another_kind_of_model_is_refused_by_name():
-    with pytest.raises(SetupError, match="siglip2.*does not load as a sentence encoder"):
+    with pytest.raises(SetupError, match=r"siglip2.*does not load as a sentence encoder"):
         Embedder(siglip.MODEL)(["a dog"])

@@ -68,16 +68,10 @@ def test_picture_sound_and_motion_share_their_steps(film):
     assert streams.arrays["motion"][1:3, 3].min() > 0.05
 
 
-def test_sound_cannot_touch_the_shipped_scores(film, quick, tmp_path):
-    assert "sound" not in Checkpoint.load().shapes
-    noisy = made.write_video(
-        tmp_path / "a.mp4",
-        frames := [made.picture(t // 3) for t in range(12)],
-        fps=1,
-        sound=np.sin(np.arange(12 * made.RATE)),
-    )
-    silent = made.write_video(tmp_path / "b.mp4", frames, fps=1)
-    assert quick.caption(noisy).scores == quick.caption(silent).scores
+def test_sound_that_the_model_does_not_read_is_not_encoded(film):
+    features, names = FeatureConfig(backbone="pixels"), Checkpoint.load().shapes
+    assert "sound" in Extractor(features).extract(probe(film))[0].arrays
+    assert "sound" not in Extractor(features, names=names).extract(probe(film))[0].arrays
 
 
 def test_two_backbones_and_the_title_come_from_one_decode(tmp_path):
