@@ -48,6 +48,7 @@ def encode(frames: Iterator[np.ndarray], path: Path, filters: str, sound: Path |
     command += ["-f", "f32le", "-ar", str(RATE), "-i", str(sound)] if sound else []
     command += ["-vf", filters, "-preset", "ultrafast", "-crf", "26", str(path)]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
+        assert encoder.stdin
         for frame in frames:
             encoder.stdin.write(frame)
 

@@ -16,8 +16,8 @@ PAGE = Path(__file__).parents[1] / "docs/settings.md"
 _INTRODUCTION = """# Settings
 
 These are the settings of `prepare`, `train` and `crossval`. A `key=value` word on the command line
-overrides the YAML file after `-c`, which overrides these defaults. `features.*` is fixed when a store
-is prepared. A list is written `model.streams=[picture,motion]`.
+overrides the YAML file after `-c`, which overrides these defaults. `features.*` is fixed when a
+store is prepared. A list is written `model.streams=[picture,motion]`.
 
 | Key | Default | Meaning |
 |---|---|---|

@@ -129,9 +129,10 @@ def _labels(marks: Sequence[Mark], usual_score: float) -> SheetLabels:
         if mark.span and mark.selected is not False
     )
     captions = tuple(
-        Caption(mark.caption, *(mark.span or (None, None)), mark.selected is not None, mark.origin)
+        Caption(mark.caption, start_s, end_s, mark.selected is not None, mark.origin)
         for mark in marks
         if mark.caption
+        for start_s, end_s in [mark.span or (None, None)]
     )
     # A bare name says that nothing stood out; a caption of the whole video says nothing of that.
     rated = any(mark.timed and (mark.span or not mark.caption) for mark in marks)

@@ -105,8 +105,7 @@ def commit(
         for number, name in enumerate(names):
             path = folder / name
             if path.exists() and checksum(path) not in either[name]:
-                free = (path.with_stem(f"{path.stem}.edited-{n}") for n in count(1))
-                _move(path, aside := next(p for p in free if not p.exists()), undo)
+                _move(path, aside := aside_of(path), undo)
                 moved_aside.append((path, aside.name))
             elif path.exists() and name != SUMMARY_NAME:  # That one is last, and never missing.
                 _move(path, staged / f".replaced-{number}", undo)
@@ -118,6 +117,12 @@ def commit(
     replace(receipt, files=kept | {name: [total] for name, total in new.items()}).write(folder)
     for path, aside_name in moved_aside:
         logger.warning("%s was edited, and is kept as %s.", path, aside_name)
+
+
+def aside_of(path: Path) -> Path:
+    """A free name under which to keep a file that the user has edited."""
+    names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def checksum(path: Path) -> str:

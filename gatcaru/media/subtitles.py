@@ -80,7 +80,7 @@ def read_tracks(source: Source) -> list[SubtitleTrack]:
             return []
         packets: dict[int, list[av.Packet]] = {stream.index: [] for stream in streams}
         for packet in packets_of(container, *streams):  # One pass, since the file may be large.
-            packets[packet.stream.index].append(packet)
+            packets[packet.stream_index].append(packet)
         return [
             SubtitleTrack(_cues(packets[s.index], source.origin_s), s.language) for s in streams
         ]

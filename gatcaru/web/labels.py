@@ -15,14 +15,13 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from gatcaru.data.manifest import write_manifest
-from gatcaru.export.folder import checksum
+from gatcaru.export.folder import aside_of, checksum
 from gatcaru.export.results import locate_videos
 from gatcaru.export.table import inert_cell
 from gatcaru.files import exclusive, write_bytes, write_text, writing
 from gatcaru.summary import Record
 from gatcaru.text.derive import edited_captions
 from gatcaru.times import joined
-from gatcaru.web.result import aside_of
 
 MARK_NAME = ".reviewed.json"
 SHEET_NAME = "review-labels.csv"

@@ -4,13 +4,12 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from threading import Lock
 from uuid import uuid4
 
 from gatcaru.errors import ConflictError, GatcaruError, check_format
-from gatcaru.export.folder import SUMMARY_NAME, checksum
+from gatcaru.export.folder import SUMMARY_NAME, aside_of, checksum
 from gatcaru.files import exclusive, reading, write_text, writing
 from gatcaru.summary import Record
 from gatcaru.text.derive import refresh
@@ -23,12 +22,6 @@ def file_version(*paths: Path) -> str:
     """Changes whenever one of the files is written, appears or goes. It reads none of them."""
     states = [path.stat() if path.exists() else None for path in paths]
     return " ".join(f"{s.st_ino}-{s.st_mtime_ns}-{s.st_size}" if s else "-" for s in states)
-
-
-def aside_of(path: Path) -> Path:
-    """A free name under which to keep a file that the user has edited."""
-    names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
-    return next(name for name in names if not name.exists())
 
 
 class Result:
