@@ -17,7 +17,7 @@ from gatcaru.media.container import check_file
 from gatcaru.media.source import probe
 from gatcaru.progress import Progress
 from gatcaru.search.frames import FrameIndex, as_caption, index_frames
-from gatcaru.search.hits import Hit, SpeechIndex, VideoIndex, picture_hits, speech_hits
+from gatcaru.search.hits import Hit, SpeechIndex, VideoIndex, picture_hits, ranked, speech_hits
 from gatcaru.times import Cue
 
 
@@ -42,7 +42,7 @@ class Searcher:
         hits = list(picture_hits(self._embed_texts([as_caption(text)])[0], indexes))
         if any(index.speech.sentences for index in indexes):
             hits += speech_hits(text, self._reader.embed([text])[0], indexes)
-        return sorted(hits, key=lambda hit: -hit.score)[:top]
+        return ranked(hits)[:top]
 
     def _index(self, video: Path, notices: Notices) -> VideoIndex:
         """A video's embeddings. Once they are in the cache, the video is not decoded again."""

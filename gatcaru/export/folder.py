@@ -8,6 +8,7 @@ import hashlib
 import json
 import logging
 import re
+import shutil
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -104,15 +105,16 @@ def commit(
         undo.callback(earlier.write, folder)
         for number, name in enumerate(names):
             path = folder / name
+            backup = staged / f".replaced-{number}"
             if path.exists() and checksum(path) not in either[name]:
                 _move(path, aside := aside_of(path), undo)
                 moved_aside.append((path, aside.name))
-            elif path.exists() and name != SUMMARY_NAME:  # That one is last, and never missing.
-                _move(path, staged / f".replaced-{number}", undo)
             if name in new:
-                _move(staged / name, path, undo)
+                _move(staged / name, path, undo, backup)
+            elif path.exists():
+                _move(path, backup, undo)
         if edit and (staged / SUMMARY_NAME).exists():
-            _move(staged / SUMMARY_NAME, edit, undo)
+            _move(staged / SUMMARY_NAME, edit, undo, staged / ".replaced")
         undo.pop_all()
     replace(receipt, files=kept | {name: [total] for name, total in new.items()}).write(folder)
     for path, aside_name in moved_aside:
@@ -131,16 +133,25 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def _move(old: Path, new: Path, undo: ExitStack) -> None:
+def _move(old: Path, new: Path, undo: ExitStack, backup: Path | None = None) -> None:
+    """Rename a file, and note how to undo that. A file that it replaces is kept as `backup`."""
+    new.parent.mkdir(exist_ok=True)
+    if backup and new.exists():
+        try:
+            backup.hardlink_to(new)
+        except OSError:  # Memory cards and some network drives have no links.
+            shutil.copy2(new, backup)
     try:
-        new.parent.mkdir(exist_ok=True)
         old.replace(new)
     except PermissionError as error:
         raise GatcaruError(
-            f"{old}: cannot be replaced. "
+            f"{new if backup else old}: cannot be replaced. "
             "Close any program that has it open, and run the command again."
         ) from error
-    undo.callback(new.replace, old)
+    if backup and backup.exists():
+        undo.callback(backup.replace, new)
+    else:
+        undo.callback(new.replace, old)
 
 
 def _may_use(folder: Path, owner: str) -> bool:

@@ -21,6 +21,7 @@ SPEECH_THRESHOLD = 0.55
 _PICTURE_SURE, _SPEECH_SURE = 0.12, 1.0
 _PICTURE_SPREAD = 0.06  # A step that falls this far short of the best is something else.
 _LITERAL_BONUS = 0.15
+_WEAKEST_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,12 @@ def speech_hits(text: str, query: np.ndarray, indexes: Sequence[VideoIndex]) -> 
                 score = _scaled(cosine, SPEECH_THRESHOLD, _SPEECH_SURE)
                 span = round(sentence.start_s, 3), round(sentence.end_s, 3)
                 yield Hit(index.video, *span, score, f"“{sentence.text}”")
+
+
+def ranked(hits: Sequence[Hit]) -> list[Hit]:
+    """Hits from best to worst, without those that are far weaker than the best."""
+    least = _WEAKEST_SHARE * max((hit.score for hit in hits), default=0)
+    return sorted((hit for hit in hits if hit.score >= least), key=lambda hit: -hit.score)
 
 
 def _holds_all(text: str, words: set[str]) -> bool:

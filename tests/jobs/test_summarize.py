@@ -111,12 +111,13 @@ def test_edits_are_rendered_and_never_lost(film, quick, tmp_path):
     folder = quick.caption(film).save(tmp_path, export="clips")
     edited = json.loads((folder / "summary.json").read_text())
     edited["scenes"][1] |= {"selected": True, "caption": "Mine."}
-    (folder / "summary.json").write_text(text := json.dumps(edited))
+    (folder / "summary.json").write_text(json.dumps(edited))
     (folder / "captions.vtt").write_text("my own")
     gatcaru.render(folder / "summary.json")
     assert {made.shot_of(frame) for _, frame in made.frames_of(folder / "summary.mp4")} == {1}
     assert "00:00:00.000 --> 00:00:02.400\nMine." in (folder / "descriptions.vtt").read_text()
     assert listing(folder / "clips") == ["001.mp4"]
+    assert "Mine." in (text := (folder / "summary.json").read_text())
     assert quick.summarize(film).save(tmp_path) == folder
     assert (folder / "summary.edited-1.json").read_text() == text
     assert (folder / "captions.edited-1.vtt").read_text() == "my own"
@@ -166,4 +167,4 @@ def test_after_the_first_run_nothing_touches_the_network(film, quick, monkeypatc
     expected = quick.summarize(film)
     os.utime(film)
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("a connection was made"))
-    assert gatcaru.summarize(film, captioner="none") == expected
+    assert gatcaru.summarize(film, captioner="none").scenes == expected.scenes

@@ -7,6 +7,7 @@ from PIL import Image, ImageOps
 from skimage import data as photographs
 
 import gatcaru
+from data_prep import msrvtt
 from gatcaru.data.store import Store
 from gatcaru.media.subtitles import read_file
 from gatcaru.words import split_words
@@ -30,7 +31,7 @@ def test_captions_a_query_a_second_run_and_distillation(tmp_path, monkeypatch):
     assert summary.text == f"{cat} {coffee}"
 
     with monkeypatch.context() as patch:  # From here on, the video is not watched again.
-        patch.setattr("gatcaru.analysis.analyser.Analyser.analyse", None)
+        patch.setattr("gatcaru.analysis.analyser.analyse", None)
         ask = partial(summarizer.summarize, video, length="4s")
         assert ask(query="a kitten").clips[-1][1] <= 6 <= ask(query="an espresso").clips[0][0]
         assert "matches" in ask(query="a football match").notices[0]
@@ -52,9 +53,15 @@ def test_captions_a_query_a_second_run_and_distillation(tmp_path, monkeypatch):
     ]
 
 
-def test_the_shipped_model_writes_captions(film):
-    (scene,) = gatcaru.caption(film, captioner="bicaru", whole=True).scenes
-    assert re.fullmatch(r"[A-Z]\w*( [\w'-]+){2,}\.", scene.caption)
+def test_the_shipped_decoders_words_fit_their_own_clips_best(data):
+    rows = [row for row in msrvtt.rows(data / "msrvtt") if row["split"] == "test"][:16]
+    summarizer = gatcaru.Summarizer(captioner="bicaru", speech=False)
+    written = [summarizer.caption(row["video"], whole=True).scenes[0].caption for row in rows]
+    known = [set(split_words(" ".join(row["captions"]))) for row in rows]
+    shares = np.array(
+        [[np.mean([w in words for w in split_words(text)]) for words in known] for text in written]
+    )
+    assert shares.diagonal().mean() > shares.mean() + 0.08
 
 
 def test_the_transcript_is_whole_and_the_cuts_subtitles_are_not(film, uncaptioned, tmp_path):
