@@ -33,7 +33,7 @@ _VERB = (
 _CONJUNCTION = _any("while which who where as but")
 _HEDGE = _any(
     r"possibly likely probably perhaps presumably seemingly suggesting indicating as\sif "
-    r"(?:that|which|who|what)\s(?:appear|seem)s? appearing"
+    r"specifically (?:that|which|who|what)\s(?:appear|seem)s? appearing"
 )
 _CLAUSE = re.compile(
     rf"[;:] |, (?=(?:{_VERB}|{_CONJUNCTION}|with|and|one|each)\b)| (?=(?:while|where) )"

@@ -10,5 +10,5 @@ OPENING = "The image shows"
 
 MAX_TOKENS = 24
 
-VERSION = 1
+VERSION = 2
 """Part of the cache's key. Raise it whenever the same frames would get another caption."""

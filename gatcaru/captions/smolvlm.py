@@ -1,6 +1,7 @@
 """The default captioner: SmolVLM2, which says only what it is sure of, and reads slides."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from PIL import Image
 from tokenizers import Tokenizer
 
-from gatcaru.captions.answer import Answer, caption_of, is_sentence, reading_of
+from gatcaru.captions.answer import Answer, caption_of, confirmed, is_sentence, reading_of
 from gatcaru.captions.captioner import STILL_SIDE, Stills
 from gatcaru.captions.request import MAX_TOKENS, MODEL, OPENING, QUESTION
 from gatcaru.captions.views import describe_views
@@ -24,6 +25,7 @@ _BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
 _AFTER = "<fake_token_around_image>{}<end_of_utterance>\nAssistant:{}"
 
 _IS_TEXT = "Is this a slide or a title screen?"
+_IS_SHOWN = "Does the image show {}?"
 _READINGS = (
     ("What is the title?", ' The title is "'),
     ("What does the largest text say?", ' It says "'),
@@ -59,7 +61,8 @@ class SmolVlm:
         captions = self._read_text(pictures, contexts)
         rest = [row for row in range(len(pictures)) if row not in captions]
         answers = self._ask([contexts[row] for row in rest], QUESTION, f" {OPENING}", is_sentence)
-        captions |= dict(zip(rest, map(caption_of, answers), strict=True))
+        for row, answer in zip(rest, answers, strict=True):
+            captions[row] = confirmed(caption_of(answer), partial(self._shows, contexts[row]))
         return [captions[row] for row in range(len(pictures))]
 
     def _look_at(self, picture: np.ndarray) -> np.ndarray:
@@ -72,9 +75,7 @@ class SmolVlm:
 
     def _read_text(self, pictures: list[np.ndarray], contexts: list[np.ndarray]) -> dict[int, str]:
         """The captions of those pictures that are slides, title cards or screens, and legible."""
-        question = self._tokens(_AFTER.format(_IS_TEXT, ""))
-        logits = next(self._network.predict(contexts, question, 1))
-        sureness = _softmax(logits[:, [self._yes, self._no]])[:, 0]
+        sureness = self._chance_of_yes(contexts, _IS_TEXT)
         rows = [
             row
             for row, picture in enumerate(pictures)
@@ -84,6 +85,15 @@ class SmolVlm:
         answers = [self._ask(texts, *asked, lambda a: '"' in a.text) for asked in _READINGS]
         readings = zip(rows, map(reading_of, zip(*answers, strict=True)), strict=True)
         return {row: f'The screen reads "{text}".' for row, text in readings if text}
+
+    def _shows(self, context: np.ndarray, phrase: str) -> float:
+        return float(self._chance_of_yes([context], _IS_SHOWN.format(phrase))[0])
+
+    def _chance_of_yes(self, contexts: list[np.ndarray], question: str) -> np.ndarray:
+        """For each picture, the probability that the answer is yes rather than no."""
+        prompt = self._tokens(_AFTER.format(question, ""))
+        logits = next(self._network.predict(contexts, prompt, 1))
+        return _softmax(logits[:, [self._yes, self._no]])[:, 0]
 
     def _ask(
         self,

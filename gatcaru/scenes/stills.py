@@ -12,7 +12,7 @@ from gatcaru.scenes.spans import time_within
 from gatcaru.scenes.statistics import FrameStatistics
 from gatcaru.times import Span
 
-_TWO_STILLS_S = 5.0
+_TWO_STILLS_S = 9.0  # In a shorter scene, a second frame mostly adds repeats and mistakes.
 _PARTS, _LEAST_PART_S = 6, 0.5
 _SHARP_ENOUGH = 0.7  # As a share of the sharpness of the scene's sharpest picture.
 _NEW_VIEW, _ALIKE, _NOISE = 25, 10, 16  # Differences in brightness, of 255.

@@ -134,9 +134,9 @@ def test_the_sharp_frame_of_a_blurred_scene_is_the_one_shown(tmp_path, blur, sha
 
 
 def test_spans_may_overlap_and_come_in_any_order(tmp_path):
-    frames = [made.picture(shot) for shot in (1, 3, 5) for _ in range(15)]
+    frames = [made.picture(shot) for shot in (1, 3, 5) for _ in range(30)]
     video = made.write_video(tmp_path / "video.mp4", frames, fps=5)
-    scenes = scene_stills(video, [(6, 9), (0, 6), (0, 2), (3, 6)])
+    scenes = scene_stills(video, [(12, 18), (0, 12), (0, 4), (6, 12)])
     assert [[*map(made.shot_of, stills)] for stills in scenes] == [[5], [1, 3], [1], [3]]
 
 

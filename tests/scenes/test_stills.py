@@ -26,7 +26,12 @@ def test_candidates_rise_and_stay_inside_their_span(start_ms, length_ms):
 
 def test_a_part_that_is_all_fade_is_not_shown():
     scene = candidates_of(statistics_of(range(8)), np.array([[0, 4.5]]), (0, 8))
-    assert min(scene.times_s) >= 4.5 and scene.most == 2
+    assert min(scene.times_s) >= 4.5
+
+
+def test_only_a_long_scene_may_get_a_second_frame():
+    statistics = statistics_of(range(10))
+    assert [candidates_of(statistics, NOWHERE, (0, end_s)).most for end_s in (8, 10)] == [1, 2]
 
 
 def test_the_typical_picture_comes_before_a_stray_one_and_a_repeat_is_not_added():
