@@ -130,7 +130,8 @@ def test_every_public_function_documents_its_real_arguments(name):
             f for n, f in vars(public).items() if own and inspect.isfunction(f) and n[0] != "_"
         ]
     for function in functions:
-        assert "Returns:" in function.__doc__ and "Example:" in function.__doc__
+        assert "Example:" in function.__doc__
+        assert "Returns:" in function.__doc__ or function.__annotations__["return"] is None
         for argument in inspect.signature(function).parameters.values():
             assert argument.kind != argument.VAR_KEYWORD
             assert argument.name == "self" or f" {argument.name}:" in function.__doc__
