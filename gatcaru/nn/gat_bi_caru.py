@@ -96,7 +96,11 @@ class GatBiCaru(Head):
         return inputs
 
     def _states(self, vectors: dict[str, Tensor], batch: Batch) -> Tensor:
-        inputs = self._inputs(vectors, batch) or vectors  # With no stream at all, these are zeros.
+        inputs = self._inputs(vectors, batch)
+        # A dropped stream stays as zeros, so that Adam steps all the weights together. Among films
+        # and transcripts, a stream is absent for so long that this would only wear its state down.
+        if len(self._contexts) < 2 or not inputs:
+            inputs = vectors | inputs
         nodes = self.fusion(
             {n: x * self.scales[f"of_{n}"] * _INPUT_GAIN for n, x in inputs.items()}
         )
