@@ -30,25 +30,25 @@ def gist(script: Script) -> str:
     lines = [replace(line, text=shorten(line.text, MAX_WORDS)) for line in script.lines]
     captions = [line for line in lines if not line.spoken]
     speech = [line for line in lines if line.spoken]
-    telling = [
+    informative = [
         line
         for line in speech
         if count_words(line.text) >= _LEAST_SPOKEN_WORDS and script.speech_lexicon.terms(line.text)
     ]
-    whole = [line for line in telling if line.whole]
+    whole = [line for line in informative if line.whole]
 
     is_talk = script.is_talk
     chosen = _extend([], [line for line in lines if line.edited], script, MAX_WORDS)
     if is_talk:
         chosen = _extend(chosen, whole, script, MAX_WORDS)
         if _length(chosen) < MAX_WORDS / 3:
-            chosen = _extend(chosen, telling, script, MAX_WORDS)
+            chosen = _extend(chosen, informative, script, MAX_WORDS)
         if _length(chosen) < MAX_WORDS / 2:
             chosen = _extend(chosen, captions, script, MAX_WORDS)
     else:
         chosen = _extend(chosen, whole, script, MAX_WORDS // 3)
         chosen = _extend(chosen, captions, script, MAX_WORDS)
-        chosen = _extend(chosen, whole or telling, script, MAX_WORDS)
+        chosen = _extend(chosen, whole or informative, script, MAX_WORDS)
     chosen = chosen or _extend([], speech, script, MAX_WORDS)
 
     chosen.sort(key=lambda line: (is_talk and not line.spoken, line.start_s, line.spoken))
