@@ -50,7 +50,7 @@ def encode(frames: Iterator[np.ndarray], path: Path, filters: str, sound: Path |
     with subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
         assert encoder.stdin
         for frame in frames:
-            encoder.stdin.write(frame)
+            encoder.stdin.write(frame.tobytes())
 
 
 def idle_frames(seconds: float, rng: np.random.Generator) -> list[int]:
