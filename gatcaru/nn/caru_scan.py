@@ -1,44 +1,26 @@
 """CARU's recurrence as one operation with a hand-derived gradient.
 
-The loops are compiled: `caru_cpu` has them for the CPU, and `caru_triton` for CUDA. The input
-projections and the weights' gradient are large matrix products, and stay in torch.
+The loops are compiled, in `caru_cpu`. The input projections and the weights' gradient are large
+matrix products, and stay in torch.
 """
 
-import shutil
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 from torch import Tensor
 
-_MAX_TRITON_SIZE = 128  # Larger recurrent weights do not fit a program's registers.
+from gatcaru.nn import caru_cpu
 
 
 def scan(projected: Tensor, weight: Tensor, bias: Tensor, state: Tensor | None) -> Tensor:
     """States (batch, steps, H) for projected inputs (batch, steps, 2H); see `CARU`.
 
-    A GPU without the Triton kernel lends the work to the CPU, since a loop in Python would launch
-    thousands of tiny operations.
+    It runs on the CPU whatever the device: on a GPU, a loop in Python would launch thousands of
+    tiny operations.
     """
-    device = projected.device if has_kernel(projected) else torch.device("cpu")
     dtype = torch.promote_types(projected.dtype, torch.float32)
-    moved = [x if x is None else x.to(device, dtype) for x in (projected, weight, bias, state)]
+    moved = [x if x is None else x.to("cpu", dtype) for x in (projected, weight, bias, state)]
     return _Scan.apply(*moved).to(projected)
-
-
-def has_kernel(projected: Tensor) -> bool:
-    """Whether the scan can run on the device where its inputs are."""
-    if not projected.is_cuda:
-        return projected.is_cpu
-    fits = projected.shape[2] <= 2 * _MAX_TRITON_SIZE and projected.dtype != torch.float64
-    # Triton needs an Ampere GPU or a later one, and a C compiler for its launcher.
-    modern = torch.cuda.get_device_capability(projected.device) >= (8, 0)
-    return bool(fits and modern and find_spec("triton") and shutil.which("gcc"))
-
-
-def _kernels(inputs: Tensor) -> Any:
-    return import_module("gatcaru.nn.caru_triton" if inputs.is_cuda else "gatcaru.nn.caru_cpu")
 
 
 class _Scan(torch.autograd.Function):
@@ -50,7 +32,7 @@ class _Scan(torch.autograd.Function):
         states, gates = inputs.new_empty(*inputs.shape[:2], size), inputs.new_empty(inputs.shape)
         if start is None:
             start = states[:, 0] = inputs[:, 0, :size].tanh()
-        _kernels(inputs).forward(weight, bias, ctx.first, start, inputs, states, gates)
+        caru_cpu.forward(weight, bias, ctx.first, start, inputs, states, gates)
         ctx.save_for_backward(weight, start, inputs, states, gates)
         return states
 
@@ -60,7 +42,7 @@ class _Scan(torch.autograd.Function):
         start, _, states, gates = saved
         d_inputs, d_gates = torch.empty_like(gates), torch.empty_like(gates)
         d_start = start.new_zeros(start.shape)
-        _kernels(states).backward(weight, ctx.first, *saved, d_states, d_start, d_inputs, d_gates)
+        caru_cpu.backward(weight, ctx.first, *saved, d_states, d_start, d_inputs, d_gates)
         opening = torch.zeros_like(d_gates[:, 0]) if ctx.first else d_gates[:, 0].clone()
         # With each first step zeroed, one product pairs every other step with the state before it.
         d_gates[:, 0] = 0
