@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -176,6 +177,16 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
             None,
         )
 
+    def at_once(count: int) -> Timing:
+        """Runs with the defaults on as many copies of a short clip, each in its own process."""
+        clear()
+        copies = [shutil.copyfile(videos["10 s"], out.with_name(f"{n}.mp4")) for n in range(count)]
+        with ThreadPoolExecutor(count) as threads:
+            runs = threads.map(lambda copy: cli("summarize", copy, "-o", out, fresh=False), copies)
+            return max(runs, key=lambda timing: timing.seconds)
+
+    yield "10 s, defaults, one at once", lambda: at_once(1), None
+    yield "10 s, defaults, two at once", lambda: at_once(2), None
     if before:
         yield "10 s, defaults, the earlier release, twice", lambda: (earlier(), earlier())[1], None
     yield from combine_rows("5 clips", out.with_name("few"))

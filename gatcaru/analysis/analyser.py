@@ -45,8 +45,14 @@ class Analyser:
             stamp(path), self.reader.audio_track, decoding_settings(self.extractor.features)
         )
         with _in_background(lambda hook: self.reader.speech(source, hook), self.progress) as speech:
-            analysis = FEATURES.get(key, lambda: analyse(source, self.extractor, self.progress))
-            transcript = self.reader.transcript(speech(), analysis.duration_s, notices)
+            cached = FEATURES.load(key)
+            analysis = cached or analyse(source, self.extractor, self.progress)
+            try:
+                heard = speech()
+            finally:  # Saving copies the features, so it waits until Whisper has freed its memory.
+                if not cached:
+                    FEATURES.save(key, analysis)
+        transcript = self.reader.transcript(heard, analysis.duration_s, notices)
         return AnalysedVideo(source, key, analysis, transcript)
 
 

@@ -145,10 +145,15 @@ class _Batcher:
     def finish(self, steps: int) -> dict[str, np.ndarray]:
         self._flush(backlog=0)
         rows = np.repeat(np.arange(len(self._repeats)), self._repeats)[:steps]
-        return {
-            name: np.concatenate([batch.pop(name) for batch in self._done])[rows]
-            for name in list(self._done[0])
-        }
+        arrays = {n: np.empty((len(rows), *x.shape[1:]), x.dtype) for n, x in self._done[0].items()}
+        first = 0
+        for batch in self._done:  # Each is freed once it is copied, which halves the peak.
+            stop = first + len(next(iter(batch.values())))
+            own = slice(*np.searchsorted(rows, [first, stop]))
+            for name, array in arrays.items():
+                array[own] = batch.pop(name)[rows[own] - first]
+            first = stop
+        return arrays
 
     def _flush(self, backlog: int) -> None:
         if self._waiting:
