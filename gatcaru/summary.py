@@ -182,22 +182,6 @@ class Record(_Part):
             played.append((scene, (now_s, now_s := round(now_s + scene.end_s - scene.start_s, 3))))
         return played
 
-    def cues(self) -> list[Cue]:
-        """Each playing scene's caption, with its speech in quotes on a second line."""
-        cues = []
-        for scene, span in self.playlist():
-            lines = [scene.caption, scene.speech and f"“{scene.speech}”"]
-            if text := "\n".join(" ".join(line.split()) for line in lines if line and line.strip()):
-                cues.append(Cue(*span, text))
-        return cues
-
-    def scene_titles(self) -> list[Cue]:
-        """A title for each playing scene."""
-        return [
-            Cue(*span, " ".join((scene.caption or scene.speech or f"Scene {number}").split())[:100])
-            for number, (scene, span) in enumerate(self.playlist(), 1)
-        ]
-
     def to_json(self) -> str:
         """The text of `summary.json`."""
         text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False) + "\n"

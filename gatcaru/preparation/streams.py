@@ -13,7 +13,8 @@ from gatcaru.features.download import pinned
 from gatcaru.features.extractor import Extractor
 from gatcaru.features.text import TextEncoder
 from gatcaru.media.source import Source, probe
-from gatcaru.speech.listener import Listener, read_transcript
+from gatcaru.speech.listener import Listener
+from gatcaru.speech.subtitles import read_transcript
 from gatcaru.streams import SPEECH_STREAMS, Streams, even_edges, resample
 from gatcaru.text.utterances import utterances
 from gatcaru.times import Cue, clock

@@ -13,18 +13,16 @@ from gatcaru.files import digest
 from gatcaru.media.sound import SAMPLE_RATE, sound_in, whole_sound
 from gatcaru.media.source import Source, probe
 from gatcaru.progress import Progress, silent
-from gatcaru.speech.conversion import converted, model_key
+from gatcaru.speech.conversion import model_key
 from gatcaru.speech.languages import language_code
 from gatcaru.speech.sidecars import SidecarFinder
-from gatcaru.speech.subtitles import choose_subtitles, dialogue_subtitles, read_transcript
+from gatcaru.speech.subtitles import choose_subtitles, dialogue_subtitles
 from gatcaru.speech.voice import Voice, VoiceDetector
 from gatcaru.text.sentences import timed_words
 from gatcaru.times import Cue, Span
 
 if TYPE_CHECKING:
     from gatcaru.speech.transcriber import Transcriber
-
-__all__ = ["DEFAULT_MODEL", "Listener", "Speech", "read_transcript"]
 
 DEFAULT_MODEL = "openai/whisper-base"
 
@@ -77,17 +75,11 @@ class Listener:
                 files.append((file.path.name, status.st_size, status.st_mtime_ns))
         return digest(_VERSION, self.language, model_key(self.model), files)
 
-    def download(self, progress: Progress = silent) -> None:
-        """Download and convert Whisper now, so that later runs need no network."""
-        with converted(self.model, progress):
-            pass
-
     def listen(
         self,
         source: Source,
         *,
         transcribe: bool = True,
-        transcript: Path | None = None,
         track_chosen: bool = False,
         progress: Progress = silent,
     ) -> Speech:
@@ -96,18 +88,14 @@ class Listener:
         Args:
             source: The video.
             transcribe: If False, only the voice detector runs, and there are no words.
-            transcript: A subtitle file to take the words from. Its faults are errors.
             track_chosen: Whether the user chose the sound track, so that no other is tried.
             progress: Called several times a second. An error that it raises stops the work.
 
         Returns:
             The speech. If Whisper cannot be downloaded, it is not `complete`, and has a notice.
         """
-        named = read_transcript(transcript) if transcribe and transcript else None
         source, speech = self._find_voice(source, track_chosen, progress)
-        if named is not None:
-            speech.words, speech.language = named, self.language
-        elif transcribe:
+        if transcribe:
             self._find_words(source, speech, progress)
         return speech
 

@@ -12,8 +12,6 @@ import numpy as np
 from gatcaru.speech.voice import STEP_S, Voice
 from gatcaru.times import Cue, Span, joined
 
-WINDOW_S = 30.0
-
 _FULL_S = 29.5
 _MARGIN_S = 0.6  # The detector is late to notice a word, and words fade out.
 _SEARCH_S = 6.0  # A window ends at the best pause within this much of its limit.

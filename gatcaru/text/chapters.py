@@ -17,22 +17,6 @@ from gatcaru.times import Cue
 _ENOUGH_WORDS = 20
 
 
-def find_chapters(
-    record: Record,
-    sentences: Sequence[Cue],
-    sentence_embeddings: np.ndarray,
-    step_embeddings: np.ndarray,
-    step_edges_s: np.ndarray,
-    writer: Writer | None = None,
-) -> list[Chapter]:
-    """Divide a video where its topic or its setting changes, and title each part.
-
-    This is `chapter_starts` followed by `title_chapters`, which describe the arguments.
-    """
-    embedded = sentences, sentence_embeddings, step_embeddings, step_edges_s
-    return title_chapters(record, chapter_starts(record, *embedded), writer)
-
-
 def chapter_starts(
     record: Record,
     sentences: Sequence[Cue],

@@ -92,7 +92,7 @@ def load_writer(name_or_url: str, device: str = "auto") -> Writer:
         device: Where a transformers model runs.
 
     Returns:
-        A writer for `refresh` and `find_chapters`.
+        A writer for `refresh` and `title_chapters`.
 
     Example:
         >>> load_writer("http://localhost:11434/v1#llama3.2").name

@@ -8,7 +8,8 @@ import pytest
 from gatcaru.errors import SetupError
 from gatcaru.media.sound import read_sound
 from gatcaru.media.source import probe
-from gatcaru.speech.listener import Listener, read_transcript
+from gatcaru.speech.listener import Listener
+from gatcaru.speech.subtitles import read_transcript
 from gatcaru.speech.voice import VoiceDetector
 from gatcaru.text.sentences import spoken
 from gatcaru.words import split_words
@@ -172,7 +173,7 @@ def test_a_named_whisper_works_with_a_cache_that_cannot_be_written(narration, mo
 
 @pytest.mark.needs("ffmpeg")
 def test_later_runs_import_neither_torch_nor_transformers(listener, narration):
-    listener.download()
+    listener.listen(probe(narration))  # The first run converts Whisper.
     code = (
         "import sys, pathlib; from gatcaru.speech.listener import Listener, probe;"
         "assert Listener().listen(probe(pathlib.Path(sys.argv[1]))).words;"

@@ -6,9 +6,9 @@ import pytest
 from gatcaru.errors import GatcaruError
 from gatcaru.media.source import probe
 from gatcaru.speech.dialogue import dialogue, is_telemetry
-from gatcaru.speech.listener import Listener, read_transcript
+from gatcaru.speech.listener import Listener
 from gatcaru.speech.sidecars import SidecarFinder
-from gatcaru.speech.subtitles import dialogue_subtitles
+from gatcaru.speech.subtitles import dialogue_subtitles, read_transcript
 from gatcaru.speech.voice import STEP_S, Voice
 from gatcaru.text.sentences import spoken
 from gatcaru.times import Cue
@@ -83,7 +83,7 @@ def test_a_broken_file_fails_only_when_it_is_named(video):
     assert spoken(speech.words) == "Hello."
     assert [notice.split(":")[0] for notice in speech.notices] == ["talk.srt"]
     with pytest.raises(GatcaruError, match=r"talk\.srt: is not"):
-        Listener().listen(probe(video), transcript=broken)
+        read_transcript(broken)
     with pytest.raises(GatcaruError, match="cannot be read"):
         read_transcript(video.with_name("missing.srt"))
 

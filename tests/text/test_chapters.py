@@ -10,7 +10,7 @@ from gatcaru.export.context import ExportContext
 from gatcaru.progress import silent
 from gatcaru.summary import Chapter
 from gatcaru.text.boundaries import topic_starts
-from gatcaru.text.chapters import find_chapters, scenes_to_caption, title_chapters
+from gatcaru.text.chapters import chapter_starts, scenes_to_caption, title_chapters
 from gatcaru.text.derive import refresh
 from gatcaru.times import Cue
 from tests.text.records import holiday, record_of
@@ -130,7 +130,8 @@ def test_only_a_chapter_without_words_needs_a_caption():
 
 
 def test_the_whole_videos_chapters_include_scenes_that_are_not_kept():
-    found = find_chapters(holiday(), *SILENCE, *picture(48, [24, 36]))
+    record = holiday()
+    found = title_chapters(record, chapter_starts(record, *SILENCE, *picture(48, [24, 36])))
     assert [(c.start_s, c.title) for c in found[1:]] == [
         (24, "Safe stands open"),
         (36, "Train crosses a bridge"),
