@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -159,6 +159,11 @@ class Record(_Part):
     def videos(self) -> list[Video]:
         """The source files, in order: one, unless several were combined."""
         return self.sources or [self.video]
+
+    @property
+    def video_edges_s(self) -> list[float]:
+        """When each source file starts on the summary's clock, and lastly when the last ends."""
+        return list(accumulate((video.duration_s for video in self.videos), initial=0.0))
 
     def pieces(self, span: Span) -> list[tuple[int, Span]]:
         """Where a span lies in the source files: indexes of `videos`, and spans on their clocks."""

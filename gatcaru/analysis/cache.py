@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -64,11 +64,6 @@ class Layer(Generic[T]):
 def pack_fields(prefix: str, value: Any) -> Arrays:
     """The fields of a dataclass of arrays, under a prefix."""
     return prefixed(prefix, {field.name: getattr(value, field.name) for field in fields(value)})
-
-
-def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    """The arrays whose names start with a prefix, without it."""
-    return {name.removeprefix(prefix): x for name, x in arrays.items() if name.startswith(prefix)}
 
 
 def trim_cache() -> None:

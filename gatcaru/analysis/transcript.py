@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from gatcaru.analysis.cache import Arrays, Header, Layer, pack_fields, under
+from gatcaru.analysis.cache import Arrays, Header, Layer, pack_fields
 from gatcaru.analysis.notices import Notices
 from gatcaru.files import digest, stamp
 from gatcaru.media.source import Source
 from gatcaru.progress import Progress
 from gatcaru.speech.listener import Listener, Speech
 from gatcaru.speech.voice import Voice
+from gatcaru.tensorfile import under
 from gatcaru.text.embedding import Embedder
 from gatcaru.text.utterances import utterances
 from gatcaru.times import Cue

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gatcaru.analysis.cache import Arrays, Header, Layer, pack_fields, under
+from gatcaru.analysis.cache import Arrays, Header, Layer, pack_fields
 from gatcaru.analysis.shots import Shots
 from gatcaru.config.features import FeatureConfig
 from gatcaru.features import siglip
@@ -16,7 +16,7 @@ from gatcaru.model.likeness import step_embeddings
 from gatcaru.progress import Progress, silent
 from gatcaru.scenes.statistics import FrameMeter, FrameStatistics
 from gatcaru.streams import Streams
-from gatcaru.tensorfile import prefixed
+from gatcaru.tensorfile import prefixed, under
 
 
 @dataclass(frozen=True)

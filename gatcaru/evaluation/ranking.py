@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import stats
 
+from gatcaru.scenes.spans import shares
 from gatcaru.streams import even_edges, resample
 from gatcaru.times import joined
 
@@ -87,11 +88,8 @@ def trapezoid_precision(scores: np.ndarray, relevant: np.ndarray) -> float:
 
 def covered(edges_s: np.ndarray, spans_s: np.ndarray) -> np.ndarray:
     """The share of each step that lies in at least one of the spans (n, 2)."""
-    merged = np.array(joined(sorted(map(tuple, spans_s)))).reshape(-1, 2)
-    if not len(merged):
-        return np.zeros(len(edges_s) - 1)
-    before_s = np.cumsum([0, *np.diff(merged).ravel()]).repeat(2)[1:-1]
-    return np.diff(np.interp(edges_s, merged.ravel(), before_s)) / np.diff(edges_s)
+    # Not `union`, which rounds to milliseconds.
+    return shares(np.reshape(joined(sorted(map(tuple, spans_s))), (-1, 2)), edges_s)
 
 
 def _varied(ratings: np.ndarray) -> np.ndarray:

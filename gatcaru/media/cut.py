@@ -18,6 +18,7 @@ from gatcaru.files import atomic
 from gatcaru.media import mix
 from gatcaru.media.colour import BT470BG, BT601, BT709
 from gatcaru.media.frames import TOLERANCE_S
+from gatcaru.media.packets import played_at_s
 from gatcaru.media.picture import FrameConverter, fitted
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Piece, Source
@@ -80,9 +81,9 @@ def write_cut(
                     defaults[stream.index] = track.default
             _set_chapters(output, chapters)
             output.start_encoding()
-            for packet in merge(*tracks, key=time_s):
+            for packet in merge(*tracks, key=played_at_s):
                 if packet.stream_index == video.index:
-                    progress("Cutting", time_s(packet), total_s)
+                    progress("Cutting", played_at_s(packet), total_s)
                 output.mux(packet)
         set_defaults(partial, defaults)
 
@@ -99,11 +100,6 @@ def main_source(pieces: Sequence[Piece]) -> Source:
         played_s[shape(source)] += end_s - start_s
     sources = (source for source, _ in pieces)
     return max(sources, key=lambda source: (played_s[shape(source)], played_s[source]))
-
-
-def time_s(packet: av.Packet) -> float:
-    """When a packet is played."""
-    return (packet.pts or 0) * float(packet.time_base or 0)
 
 
 def _set_chapters(output: OutputContainer, chapters: Sequence[Cue]) -> None:

@@ -1,4 +1,4 @@
-"""Reading a file's packets as far as they go."""
+"""Reading a file's packets as far as they go, and when each is played."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,3 +12,8 @@ def packets_of(container: InputContainer, *streams: av.stream.Stream) -> Iterato
     # PyAV raises IndexError at the end of a file in which a stream appeared midway.
     with suppress(av.FFmpegError, IndexError):
         yield from container.demux(*streams)
+
+
+def played_at_s(packet: av.Packet) -> float:
+    """When a packet is played."""
+    return (packet.pts or 0) * float(packet.time_base or 0)

@@ -9,7 +9,8 @@ import av
 
 from gatcaru.media import mix
 from gatcaru.media.container import open_container
-from gatcaru.media.cut import picture_packets, time_s, video_stream
+from gatcaru.media.cut import picture_packets, video_stream
+from gatcaru.media.packets import played_at_s
 from gatcaru.media.source import Piece, Source
 from gatcaru.times import Span, split_span
 
@@ -90,7 +91,7 @@ def encode_segment(videos: Sequence[Piece], number: int) -> bytes:
         audio = output.add_stream("aac", mix.RATE, {"aac_coder": "fast"}, layout="stereo")
         output.start_encoding()
         pictures = picture_packets(video, _pieces(videos, span))
-        for packet in merge(pictures, _sound_packets(audio, videos, span), key=time_s):
+        for packet in merge(pictures, _sound_packets(audio, videos, span), key=played_at_s):
             output.mux(packet)
     return file.getvalue()
 
@@ -113,4 +114,4 @@ def _sound_packets(
                 yield from stream.encode(frame)
         yield from stream.encode(None)
 
-    return (packet for packet in packets() if 0 <= time_s(packet) < SEGMENT_S - 0.001)
+    return (packet for packet in packets() if 0 <= played_at_s(packet) < SEGMENT_S - 0.001)

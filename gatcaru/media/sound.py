@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from gatcaru.media.container import open_container
-from gatcaru.media.packets import packets_of
+from gatcaru.media.packets import packets_of, played_at_s
 from gatcaru.media.seek import packets_from
 from gatcaru.media.source import Source, check_limits
 from gatcaru.times import Span
@@ -167,4 +167,4 @@ def _from_before(
 
 
 def _starts_after(packet: av.Packet, time_s: float) -> bool:
-    return not packet.size or (packet.pts or 0) * float(packet.time_base or 0) > time_s
+    return not packet.size or played_at_s(packet) > time_s

@@ -18,6 +18,7 @@ from gatcaru.nn.batch import collate
 from gatcaru.nn.beam_search import beam_search, rerank
 from gatcaru.nn.word_ridge import WordRidge
 from gatcaru.streams import SPEECH_STREAMS, Streams, Window
+from gatcaru.tensorfile import under
 
 SCENE_STEPS = 16
 """The word decoder reads at most this many steps of a scene, evenly spread."""
@@ -50,7 +51,7 @@ class Model:
             )
         self.head = kind(checkpoint.shapes, checkpoint.config)
         try:
-            load_arrays(self.head.to(device).eval(), part(checkpoint, "head/"))
+            load_arrays(self.head.to(device).eval(), under("head/", checkpoint.weights))
         except RuntimeError as error:
             raise SetupError(
                 f"The model's weights do not fit {kind.__name__}. Use the class that trained it."
@@ -101,7 +102,7 @@ class Model:
     def _decoder(self) -> WordDecoder:
         if not self.checkpoint.vocabulary:
             raise SetupError("The model was not trained on captions. Use --captioner vlm.")
-        arrays = part(self.checkpoint, "words/")
+        arrays = under("words/", self.checkpoint.weights)
         words, width = arrays["embedding.weight"].shape
         decoder = WordDecoder(len(arrays["mean"]), words, width)
         load_arrays(decoder, arrays)
@@ -112,15 +113,9 @@ class Model:
         """The word ridge. A checkpoint without one gets a ridge of rank 0, which adds nothing."""
         size, words = len(self._decoder.mean), len(self._decoder.bias)
         none = {"down": np.zeros((size, 0)), "up": np.zeros((0, words)), "rarity": np.zeros(words)}
-        arrays = part(self.checkpoint, "word_ridge/") or none
+        arrays = under("word_ridge/", self.checkpoint.weights) or none
         tensors = {name: torch.tensor(a).float().to(self.device) for name, a in arrays.items()}
         return WordRidge(**tensors)
-
-
-def part(checkpoint: Checkpoint, prefix: str) -> dict[str, np.ndarray]:
-    """The weights of the `head/`, the `words/` or the `word_ridge/`."""
-    weights = checkpoint.weights.items()
-    return {name.removeprefix(prefix): array for name, array in weights if name.startswith(prefix)}
 
 
 @torch.no_grad()

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gatcaru.text.speaking import signposting
+from gatcaru.text.transformer import unit_length
 from gatcaru.times import Cue
 
 SHORTEST_CHAPTER_S = 10
@@ -112,8 +113,7 @@ def _changes(embeddings: np.ndarray, edges_s: np.ndarray, times_s: np.ndarray) -
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
-    rows = rows.astype(np.float32)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return unit_length(rows.astype(np.float32))
 
 
 def _divide(vectors: np.ndarray, prices: np.ndarray) -> list[int]:

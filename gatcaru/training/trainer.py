@@ -20,12 +20,11 @@ from gatcaru.data.examples import (
 )
 from gatcaru.errors import GatcaruError
 from gatcaru.files import digest
-from gatcaru.model.trained import part
 from gatcaru.model.weights import load_arrays, to_arrays
 from gatcaru.nn import HEADS, Head
 from gatcaru.nn.context import context_streams
 from gatcaru.nn.pooling import is_raw
-from gatcaru.tensorfile import prefixed
+from gatcaru.tensorfile import prefixed, under
 from gatcaru.training.balance import separated, with_balance
 from gatcaru.training.captions import learn_words
 from gatcaru.training.loop import TrainingRun
@@ -79,7 +78,7 @@ def train_checkpoint(recipe: Recipe, training_run: TrainingRun) -> Checkpoint:
     vocabulary: list[str] = []
     words: dict[str, np.ndarray] = {}
     if captioned[0]:
-        earlier = (init.vocabulary, part(init, "words/")) if init else ([], {})
+        earlier = (init.vocabulary, under("words/", init.weights)) if init else ([], {})
         words, vocabulary, history["words"] = learn_words(
             head.eval(), *captioned, training_run, *earlier
         )
@@ -165,7 +164,7 @@ def _build_head(recipe: Recipe, shapes: dict[str, list[int]]) -> Head:
     torch.manual_seed(recipe.config.seed)
     head = (recipe.head or HEADS[recipe.config.head])(shapes, recipe.config)
     if recipe.init:
-        earlier, own = part(recipe.init, "head/"), head.state_dict()
+        earlier, own = under("head/", recipe.init.weights), head.state_dict()
         if any(name not in own or own[name].shape != earlier[name].shape for name in earlier):
             raise GatcaruError(
                 f"{recipe.config.train.init}: is another model than the one configured. "

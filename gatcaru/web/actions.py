@@ -1,7 +1,6 @@
 """The slow things that can be asked of a result: save, choose again, search and caption."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 
 from gatcaru.errors import ConflictError, GatcaruError
@@ -95,8 +94,7 @@ def search(result: Result, pool: ModelPool, text: str, progress: Progress) -> li
     """The moments that match a text, best first, on the summary's clock."""
     record = checked_sources(result.draft().record, result.folder)
     paths = [Path(video.path) for video in record.videos]
-    starts_s = accumulate((video.duration_s for video in record.videos), initial=0.0)
-    offsets_s = dict(zip(paths, starts_s, strict=False))
+    offsets_s = dict(zip(paths, record.video_edges_s, strict=False))
     with pool.borrow(record, progress) as summarizer:
         hits = summarizer.find(text, paths, top=_MOST_HITS)
     return [

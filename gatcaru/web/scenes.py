@@ -2,7 +2,6 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -110,7 +109,7 @@ def _over(scene: Scene, span: Span, **values: object) -> Scene:
 
 def _file_span(record: Record, scene: Scene) -> Span:
     """Where the source files that a scene lies in start and end."""
-    edges_s = list(accumulate((video.duration_s for video in record.videos), initial=0.0))
+    edges_s = record.video_edges_s
     files = [index for index, _ in record.pieces(scene.span)]
     end_s = min(round(edges_s[files[-1] + 1], 3), record.video.duration_s)
     return round(edges_s[files[0]], 3), end_s

@@ -1,7 +1,6 @@
 """What the editor's page is told about a result."""
 
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +43,6 @@ def video_view(library: Library, result: Result) -> dict[str, Any]:
     """What no edit changes: the video's name, its score curve, and how to play it."""
     record, ids = result.draft().record, list(library.results().items())
     place = [other for _, other in ids].index(result)
-    starts_s = accumulate((video.duration_s for video in record.videos), initial=0.0)
     try:
         playback = library.playback(result)
         playing = {
@@ -62,7 +60,7 @@ def video_view(library: Library, result: Result) -> dict[str, Any]:
         "scores": record.scores.model_dump(),
         "sources": [
             {"name": Path(video.path).name, "start_s": round(start_s, 3)}
-            for video, start_s in zip(record.sources, starts_s, strict=False)
+            for video, start_s in zip(record.sources, record.video_edges_s, strict=False)
         ],
         "warnings": record.video.losses,
         "playback": playing,
