@@ -1,23 +1,16 @@
 """SmolVLM on a CPU: eight-bit weights on ONNX Runtime, converted once and kept in the cache."""
 
 import json
-import logging
 from collections.abc import Generator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
-from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf, RuntimeException
+from onnxruntime import InferenceSession
 from safetensors import safe_open
 
-from gatcaru.errors import GatcaruError
-from gatcaru.files import cache_folder, sweep
+from gatcaru.runtime.sessions import cached_session
 
-logger = logging.getLogger(__name__)
-
-_GRAPHS_VERSION = 1
+_GRAPHS_VERSION = 2
 
 
 class OnnxNetwork:
@@ -29,13 +22,14 @@ class OnnxNetwork:
         self._patch, sizes = config["vision_config"]["patch_size"], config["text_config"]
         self._slots, self._heads = 2 * sizes["num_hidden_layers"], sizes["num_key_value_heads"]
         self._head_size = sizes["head_dim"]
-        self._vision, self._language = _sessions(folder, threads)
+        self._vision = _session(folder, "vision", threads)
+        self._language = _session(folder, "language", threads)
 
     def see(self, pixels: np.ndarray) -> np.ndarray:
         """A square picture (side, side, 3), from -1 to 1, to its embeddings (tokens, width)."""
         count = len(pixels) // self._patch
         patches = pixels.reshape(count, self._patch, count, -1).transpose(0, 2, 1, 3)
-        return self._vision.run(None, {"patches": patches.reshape(1, count**2, -1)})[0]
+        return self._vision.run(None, {"patches": patches.reshape(count**2, -1)})[0]
 
     def embed(self, tokens: Sequence[int]) -> np.ndarray:
         """The embeddings (tokens, width) of a text."""
@@ -85,28 +79,11 @@ class OnnxNetwork:
         return binding.get_outputs()[0].numpy().copy()
 
 
-def _sessions(model: Path, threads: int) -> list[onnxruntime.InferenceSession]:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = threads, 4
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+def _session(model: Path, part: str, threads: int) -> InferenceSession:
+    def write(path: Path) -> None:
+        from gatcaru.captions.onnx_graphs import convert
 
-    def load(folder: Path) -> list[onnxruntime.InferenceSession]:
-        paths = (folder.resolve() / f"{name}.onnx" for name in ("vision", "language"))
-        return [onnxruntime.InferenceSession(p, options, ["CPUExecutionProvider"]) for p in paths]
+        convert(model, path)
 
-    folder = cache_folder() / "models" / f"smolvlm-int8-{model.name[:12]}-{_GRAPHS_VERSION}"
-    with suppress(OSError, Fail, InvalidProtobuf, RuntimeException):  # Damaged: make it again.
-        if (folder / "language.onnx").exists():
-            return load(folder)
-    from gatcaru.captions.onnx_graphs import convert
-
-    try:
-        sweep(folder)
-        convert(model, folder)
-    except GatcaruError as error:
-        logger.warning("%s Until then, the captioner is prepared on every run.", error)
-        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            convert(model, Path(scratch))
-            return load(Path(scratch))
-    return load(folder)
+    name = f"smolvlm-int8-{model.name[:12]}-{_GRAPHS_VERSION}/{part}.onnx"
+    return cached_session(name, write, threads)

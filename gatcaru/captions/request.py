@@ -10,5 +10,5 @@ OPENING = "The image shows"
 
 MAX_TOKENS = 24
 
-VERSION = 2
+VERSION = 3
 """Part of the cache's key. Raise it whenever the same frames would get another caption."""

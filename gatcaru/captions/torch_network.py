@@ -41,7 +41,7 @@ class TorchNetwork:
         whole = np.stack([np.concatenate([context, question]) for context in contexts])
         new = torch.from_numpy(whole).to(self._device, self._model.dtype)
         for _ in range(steps):
-            output = language(inputs_embeds=new, past_key_values=cache, use_cache=True)
+            output = language(inputs_embeds=new, cache=cache, use_cache=True)
             logits = self._model.lm_head(output.last_hidden_state[:, -1])
             tokens = yield logits.float().cpu().numpy()
-            new, cache = language.embed_tokens.weight[list(tokens)][:, None], output.past_key_values
+            new, cache = language.embed_tokens.weight[list(tokens)][:, None], output.cache

@@ -23,7 +23,7 @@ from gatcaru.hub import REVISIONS, fetch, loading
 from gatcaru.progress import Progress
 
 MEL_FILTERS, ENCODER = "mel_filters.npy", "encoder.onnx"
-_FORMAT = 2
+_FORMAT = 3
 _SIZES = "sizes.json"
 _ERROR = "error.json"
 _DOWNLOAD_FAILED = 3
@@ -107,9 +107,8 @@ def _convert(name: str, folder: Path) -> None:
         TransformersConverter(weights).convert(str(folder), quantization="int8")
         encoder = transformers.WhisperModel.from_pretrained(weights, dtype="auto").encoder
     arrays = {key: value.float().numpy() for key, value in encoder.state_dict().items()}
-    save_encoder(
-        arrays, len(encoder.layers), encoder.config.encoder_attention_heads, folder / ENCODER
-    )
+    heads = encoder.config.encoder_attention_heads
+    save_encoder(arrays.__getitem__, len(encoder.layers), heads, folder / ENCODER)
     np.save(folder / MEL_FILTERS, filters.astype(np.float32))
     sizes = {path.name: path.stat().st_size for path in folder.iterdir()}
     (folder / _SIZES).write_text(json.dumps(sizes))

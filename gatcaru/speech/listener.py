@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "openai/whisper-base"
 
-_VERSION = 3  # Raise it when the same input gives other words, so that cached ones are not reused.
+_VERSION = 4  # Raise it when the same input gives other words, so that cached ones are not reused.
 
 
 @dataclass

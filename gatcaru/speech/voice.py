@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -76,13 +77,11 @@ class VoiceDetector:
     """Silero's voice detector. Fed a recording in order, at 16 kHz, it gives its `Voice`."""
 
     def __init__(self) -> None:
-        import onnxruntime
+        from gatcaru.runtime.sessions import open_session
 
         # Only its file is used: importing the package would set torch to one thread.
-        path = distribution("silero-vad").locate_file(_MODEL_FILE)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        path = Path(str(distribution("silero-vad").locate_file(_MODEL_FILE)))
+        self._session = open_session(path, threads=1)
         self.reset()
 
     def reset(self) -> None:

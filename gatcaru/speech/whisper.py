@@ -2,19 +2,20 @@
 
 import json
 import logging
-import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
+from onnxruntime import InferenceSession
 
 from gatcaru.media.sound import SAMPLE_RATE
+from gatcaru.runtime.sessions import open_session
 from gatcaru.speech.conversion import ENCODER, MEL_FILTERS
 from gatcaru.speech.decoding import Decoder, Heard
+from gatcaru.threads import cores
 
 logger = logging.getLogger(__name__)
 
@@ -42,21 +43,15 @@ class Whisper:
         self._filters = np.load(folder / MEL_FILTERS)
         self._vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
         self.workers = 1
-        self._cpu_encoder: onnxruntime.InferenceSession | None = None
+        self._cpu_encoder: InferenceSession | None = None
         if not self._load_on_gpu(folder, device):
             # Workers of one thread each sleep when idle, and they scale better than OpenMP does.
-            cores = _cores()
-            self.workers = min(cores, _MOST_WORKERS)
+            self.workers = min(cores(), _MOST_WORKERS)
             self._model = ctranslate2.models.Whisper(
                 str(folder), compute_type="int8", inter_threads=self.workers, intra_threads=1
             )
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = min(cores, 8)
-            options.enable_cpu_mem_arena = False  # It would hold its memory between videos.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            self._cpu_encoder = onnxruntime.InferenceSession(
-                str(folder / ENCODER), options, ["CPUExecutionProvider"]
-            )
+            # Kept memory would stay in use between videos.
+            self._cpu_encoder = open_session(folder / ENCODER, min(cores(), 8), keep_memory=False)
         self._decoder = Decoder(self._model, self._vocabulary)
 
     def languages(self, sounds: Sequence[np.ndarray]) -> list[str]:
@@ -95,7 +90,7 @@ class Whisper:
         for samples in sounds:
             mel = log_mel(samples, self._filters)[None]
             if self._cpu_encoder:
-                outputs += self._cpu_encoder.run(None, {"mel": mel})
+                outputs.append(self._cpu_encoder.run(None, {"mel": mel})[0][None])
             else:
                 output = self._model.encode(_view(mel), to_cpu=True)
                 outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
@@ -117,12 +112,3 @@ class Whisper:
 
 def _view(array: np.ndarray) -> ctranslate2.StorageView:
     return ctranslate2.StorageView.from_array(array)
-
-
-def _cores() -> int:
-    """The cores that this process may use, or fewer if `OMP_NUM_THREADS` says so."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(asked) or cores) if asked.isdecimal() else cores
