@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
-from gatcaru.analysis.cache import trim_cache
 from gatcaru.analysis.inputs import each_video
 from gatcaru.analysis.notices import Notices
 from gatcaru.analysis.timeline import AnalysedVideo, Timeline
@@ -32,7 +31,6 @@ class Analyser:
 
     def timeline(self, paths: Sequence[Path], notices: Notices) -> Timeline:
         """Analyse videos that lie end to end. Of several, one that fails is named and left out."""
-        trim_cache()
         return Timeline(each_video(paths, self._analyse, notices, self.progress))
 
     def key(self, video: Path) -> object:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -19,6 +20,8 @@ logger = logging.getLogger(__name__)
 
 CACHE_BYTES = 4_000_000_000
 """Beyond this size, the entries that were used longest ago are dropped."""
+
+_TRIM_EVERY_S = 60
 
 T = TypeVar("T")
 Header = dict[str, Any]
@@ -45,6 +48,7 @@ class Layer(Generic[T]):
 
     def save(self, key: object, value: T) -> None:
         """Keep a value. The cache only saves time, so a failure to write it stops nothing."""
+        _trim_now_and_then()
         header, arrays = self.pack(value)
         try:
             self._file(key).write({"value": header}, arrays)
@@ -64,6 +68,16 @@ class Layer(Generic[T]):
 def pack_fields(prefix: str, value: Any) -> Arrays:
     """The fields of a dataclass of arrays, under a prefix."""
     return prefixed(prefix, {field.name: getattr(value, field.name) for field in fields(value)})
+
+
+def _trim_now_and_then() -> None:
+    """Trimming looks at every entry, which is too slow to do for each one that is added."""
+    mark = _folder() / ".trimmed"
+    with suppress(OSError):
+        if mark.exists() and abs(time.time() - mark.stat().st_mtime) < _TRIM_EVERY_S:
+            return
+        mark.touch()
+    trim_cache()
 
 
 def trim_cache() -> None:

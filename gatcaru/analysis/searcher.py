@@ -53,8 +53,10 @@ class Searcher:
         )
         speech_key = key, self._reader.key(video), self._reader.embed.name
         if (speech := _SENTENCES.load(speech_key)) is None:
-            speech = self._index_speech(video, float(frames.edges_s[-1]), notices)
-            if notices.complete:
+            own = Notices(notices.messages)  # What other videos lack does not bear on this one.
+            speech = self._index_speech(video, float(frames.edges_s[-1]), own)
+            notices.complete &= own.complete
+            if own.complete:
                 _SENTENCES.save(speech_key, speech)
         return VideoIndex(video, frames, speech)
 

@@ -62,3 +62,13 @@ def test_features_that_were_used_longest_ago_are_dropped_first(tmp_path, monkeyp
         os.utime(path, (1000 - age, 1000 - age))
     cache.trim_cache()
     assert {p.stem for p in tmp_path.glob("analyses/*")} == {"features-new", "transcript-oldest"}
+
+
+def test_whatever_adds_to_the_cache_trims_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("GATCARU_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "CACHE_BYTES", 25_000)
+    monkeypatch.setattr(cache, "_TRIM_EVERY_S", 0)
+    layer = cache.Layer("rows", lambda rows: ({}, {"rows": rows}), lambda _, x: x["rows"])
+    for key in range(9):
+        layer.save(key, np.zeros(10_000, np.uint8))
+    assert len(list(tmp_path.glob("analyses/*.safetensors"))) == 3 and layer.load(8) is not None

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -63,3 +64,14 @@ def test_a_querys_hits_are_in_the_cut_and_marked(query, span, folder, summarizer
     kept = summarizer.summarize(folder / "a.mp4", length="3s", query=query).kept
     assert all(span[0] <= s.start_s < s.end_s <= span[1] and s.match == "picture" for s in kept)
     assert kept
+
+
+def test_a_broken_video_does_not_keep_the_others_out_of_the_cache(
+    folder, summarizer, tmp_path, monkeypatch
+):
+    (tmp_path / "a.mp4").write_text("broken")
+    for name in ("b.mp4", "b.srt"):
+        shutil.copyfile(folder / name, tmp_path / name)
+    hits = summarizer.find("okonkwo", tmp_path)
+    monkeypatch.setattr("av.open", lambda *_, **__: pytest.fail("a video was read"))
+    assert summarizer.find("okonkwo", tmp_path / "b.mp4") == hits != []
