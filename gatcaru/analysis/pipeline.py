@@ -45,6 +45,8 @@ class SummaryRequest:
     title: str | None = None
     whole: bool = False
     """Treat the video as one scene."""
+    left_out: Sequence[str] = ()
+    """A message for each folder of videos that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Pipeline:
 
     def run(self, request: SummaryRequest) -> Record:
         """Make the summary that a request asks for."""
-        notices = Notices()
+        notices = Notices(complete=not request.left_out)
+        notices.add(request.left_out)
         timeline = self.analyser.timeline(request.videos, notices)
         title = request.title or (None if request.folder else timeline.videos[0].source.title)
         scores = self.scorer.scores(timeline, title)

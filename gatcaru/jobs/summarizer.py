@@ -1,6 +1,5 @@
 """`Summarizer`: the models, loaded once, and everything that can be asked of videos."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -32,8 +31,6 @@ from gatcaru.text.writer import load_writer
 
 if TYPE_CHECKING:
     from gatcaru.nn import Head
-
-logger = logging.getLogger(__name__)
 
 
 class Summarizer:
@@ -159,10 +156,9 @@ class Summarizer:
         """
         paths = as_paths(videos)
         found, unreadable = list_videos(paths)
-        for message in unreadable.values():
-            logger.warning(message)
         cut, folder = _cut(length, top), common_folder(paths)
-        return self._run(SummaryRequest(shooting_order(found), folder, cut, query, title))
+        request = SummaryRequest(shooting_order(found), folder, cut, query, title)
+        return self._run(replace(request, left_out=[*unreadable.values()]))
 
     def caption(
         self, video: str | Path, *, whole: bool = False, title: str | None = None

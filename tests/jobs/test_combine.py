@@ -78,3 +78,17 @@ def test_a_span_is_split_among_the_videos_that_it_covers(lengths_ms, data):
         (index, len(list(run))) for index, run in groupby(owners)
     ]
     assert all(later[1][0] == 0 for _, later in pairwise(pieces))
+
+
+def test_a_folder_that_cannot_be_read_is_named_in_the_summary(holiday, quick, monkeypatch):
+    (locked := holiday / "locked").mkdir()
+    iterdir = Path.iterdir
+
+    def refusing(path):
+        if path == locked:
+            raise PermissionError(13, "Permission denied", str(path))
+        return iterdir(path)
+
+    monkeypatch.setattr(Path, "iterdir", refusing)
+    summary = quick.combine(holiday)
+    assert len(summary.sources) == 2 and not summary.complete and "locked" in summary.notices[0]
