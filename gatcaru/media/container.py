@@ -54,3 +54,19 @@ def open_container(path: Path) -> Iterator[InputContainer]:
                 "Name a complete video file; playlists and pictures are not read."
             ) from error
         yield stack.enter_context(container)
+
+
+def last_mp4_start(path: Path) -> int:
+    """The byte at which the last of several joined MP4 files starts, or else 0.
+
+    FFmpeg reads the first of them, and passes over the others without a word.
+    """
+    start, place, end = 0, 0, path.stat().st_size
+    with reading(path), path.open("rb") as file:
+        while len(header := file.read(16)) == 16 and header[4:8].isalpha():
+            start = place if header[4:8] == b"ftyp" else start
+            size = int.from_bytes(header[8:] if header[:4] == b"\0\0\0\1" else header[:4])
+            if not 8 <= size <= end - place:
+                break
+            place = file.seek(place + size)
+    return start

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import merge
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -19,6 +20,7 @@ from gatcaru.media import mix
 from gatcaru.media.colour import BT470BG, BT601, BT709
 from gatcaru.media.frames import TOLERANCE_S
 from gatcaru.media.packets import played_at_s
+from gatcaru.media.parts import in_parts
 from gatcaru.media.picture import FrameConverter, fitted
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Piece, Source
@@ -36,6 +38,14 @@ _X264 = {
     "forced-idr": "1",
     "a53cc": "0",  # Broadcast captions lag, so they would quote what was cut.
 }
+_SETTINGS = (
+    *("width", "height", "pix_fmt", "framerate", "time_base", "flags"),
+    *("colorspace", "color_range", "color_primaries", "color_trc"),
+)
+_PART_S = 30  # The most that one thread encodes ahead.
+
+_Picture = tuple[av.VideoFrame, float, bool]
+"""A picture, when it ends on the cut's clock, and whether it opens a piece."""
 
 
 def write_cut(
@@ -49,7 +59,7 @@ def write_cut(
 ) -> None:
     """Join pieces of videos into an MP4 file. None of the videos' tags are copied.
 
-    Frames keep their own timing. One video is open at a time.
+    Frames keep their own timing. Only a few videos are open at a time.
 
     Args:
         pieces: What to play. Neighbouring pieces of one video are in order and do not overlap.
@@ -128,7 +138,7 @@ def video_stream(
     stream = output.add_stream("libx264", rate, dict(_X264))
     codec = stream.codec_context
     codec.width, codec.height = fitted(size, (resolution * 16 // 9, resolution))
-    codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+    codec.pix_fmt, codec.thread_count = "yuv420p", 1  # This encoder only writes the header.
     stream.time_base = codec.time_base = Fraction(1, _TICKS)
     # Standard definition keeps its matrix, which also suits the players that ignore the tag.
     keeps_matrix = main.matrix in (BT601, BT470BG) and scale == 1
@@ -138,16 +148,39 @@ def video_stream(
 
 
 def picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
-    """The pieces' frames, end to end, encoded for a stream from `video_stream`."""
+    """The pieces' frames, end to end, encoded for a stream from `video_stream`.
+
+    Each piece begins with a keyframe, so encoders that are alike can work on several at once.
+    """
+    lengths_s = [end_s - start_s for _, (start_s, end_s) in pieces]
+    starts_s = [*accumulate(lengths_s, initial=0.0)]
+    settings = {name: getattr(stream.codec_context, name) for name in _SETTINGS}
+
+    def encode(own: slice, threads: int) -> Iterator[av.Packet]:
+        codec = cast(av.VideoCodecContext, av.CodecContext.create("libx264", "w"))
+        for name, value in settings.items():
+            setattr(codec, name, value)
+        codec.options, codec.thread_type, codec.thread_count = dict(_X264), "FRAME", threads
+        start_s = starts_s[own.start]
+        return _encode(codec, _pictures(codec, pieces[own], start_s, threads), start_s)
+
+    for packet in in_parts(pieces, encode, lengths_s, _PART_S):
+        packet.stream = stream
+        yield packet
+
+
+def _encode(
+    codec: av.VideoCodecContext, pictures: Iterator[_Picture], start_s: float
+) -> Iterator[av.Packet]:
     durations: dict[int | None, int] = {}
 
     def encode(picture: av.VideoFrame | None) -> Iterator[av.Packet]:
-        for packet in stream.encode(picture):
+        for packet in codec.encode(picture):
             packet.duration = durations.pop(packet.pts)
             yield packet
 
-    now = 0
-    for picture, end_s, opens in _pictures(stream.codec_context, pieces):
+    now = round(start_s * _TICKS)
+    for picture, end_s, opens in pictures:
         until = round(end_s * _TICKS)
         repeats = max(1, int((until - now) / _TICKS / _REPEAT_S))
         for tick in np.linspace(now, until, repeats + 1)[1:].round().astype(int).tolist():
@@ -160,16 +193,15 @@ def picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator
 
 
 def _pictures(
-    codec: av.VideoCodecContext, pieces: Sequence[Piece]
-) -> Iterator[tuple[av.VideoFrame, float, bool]]:
-    """Each picture, when it ends on the cut's clock, and whether it opens a piece."""
-    offset_s, size = 0.0, (codec.width, codec.height)
+    codec: av.VideoCodecContext, pieces: Sequence[Piece], offset_s: float, threads: int
+) -> Iterator[_Picture]:
+    size = codec.width, codec.height
     for source, own in groupby(pieces, itemgetter(0)):
         spans = [span for _, span in own]
         convert = FrameConverter(source, size, "yuv420p", pad=True, matrix=codec.colorspace)
-        for index, frames in groupby(frames_in(source, spans), itemgetter(0)):
+        for index, frames in groupby(frames_in(source, spans, threads), itemgetter(0)):
             start_s, end_s = spans[index]
             for number, (_, shown) in enumerate(frames):
                 until_s = shown.end_s if shown.end_s < end_s - TOLERANCE_S else end_s
-                yield convert(shown.frame), offset_s + until_s - start_s, not number
+                yield convert(shown.frame), offset_s + (until_s - start_s), not number
             offset_s += end_s - start_s

@@ -1,10 +1,9 @@
 """Packets to frames, each with the time that it is on screen."""
 
-import os
 from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import av
@@ -29,35 +28,44 @@ class Shown:
     frame: av.VideoFrame
     start_s: float
     end_s: float
+    last: bool = False
+
+
+@dataclass
+class DecodeLog:
+    """What decoders noticed on their way through a whole video."""
+
+    skipped_s: list[float] = field(default_factory=list)
+    """Times of frames that may have been left undecoded."""
+    damaged_s: list[float] = field(default_factory=list)
+    """Times of frames that are damaged, or built on one that is."""
+    went_back: bool = False
+    """Whether frames were dropped because the clock went back, so no seek could find them."""
 
 
 class FrameDecoder:
     """Decodes the picture, passing over damage and over unwanted frames that nothing refers to.
 
-    With `scanning`, the whole video will be read, and damage is reported rather than painted over.
+    With a `log`, damage is reported there rather than painted over. With 0 `threads`, FFmpeg
+    chooses their number.
     """
 
     def __init__(
-        self, source: Source, container: InputContainer, *, scanning: bool = False
+        self,
+        source: Source,
+        container: InputContainer,
+        threads: int = 0,
+        log: DecodeLog | None = None,
     ) -> None:
-        self.source, self.container = source, container
+        self.source, self.container, self._log = source, container, log or DecodeLog()
         self.stream = stream = cast(av.VideoStream, container.streams[source.video_index])
-        self.skipped_s: list[float] = []
-        """Times of frames that may have been left undecoded."""
-        self.damaged_s: list[float] = []
-        """Times of frames that are damaged, or built on one that is."""
-        self.went_back = False
-        """Whether frames were dropped because the clock went back, so no seek could find them."""
         self._tick_s = float(stream.time_base or 0)
         self._top_layer = 0
         codec = stream.codec_context
-        codec.thread_type = "AUTO"
-        if scanning and source.skippable:
-            # A skipped frame takes a thread's turn too, so the usual number leaves cores idle.
-            codec.thread_count = min(16, 4 * (os.cpu_count() or 1))
+        codec.thread_type, codec.thread_count = "AUTO", threads
         # H.264's decoder marks damaged frames by itself. Made strict, it also stops at the
         # harmless references to earlier frames with which an open group of pictures begins.
-        if scanning and codec.name != "h264":
+        if log and codec.name != "h264":
             codec.options["err_detect"] = "explode"
 
     def decode(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[Shown]:
@@ -70,9 +78,9 @@ class FrameDecoder:
                 time_s = stamp_s - self.source.first_frame_s
             check_limits(self.source.path, frame.width * frame.height, time_s)
             if frame.is_corrupt:
-                self.damaged_s.append(time_s)
+                self._log.damaged_s.append(time_s)
             if time_s < held_s - 1:
-                self.went_back = True
+                self._log.went_back = True
             if time_s <= held_s or time_s < -TOLERANCE_S:
                 continue
             if held is not None:
@@ -81,9 +89,8 @@ class FrameDecoder:
             held, held_s = frame, time_s
         if held is not None:
             lasts_s = (held.duration or 0) * self._tick_s
-            yield Shown(
-                held, held_s, held_s + (lasts_s if lasts_s > 0.002 else self.source.frame_s)
-            )
+            lasts_s = lasts_s if lasts_s > 0.002 else self.source.frame_s
+            yield Shown(held, held_s, held_s + lasts_s, last=True)
 
     def packet_time_s(self, packet: av.Packet) -> float | None:
         """When a packet's frame is shown, as far as the packet says."""
@@ -92,8 +99,9 @@ class FrameDecoder:
 
     def _frames(self, packets: Iterable[av.Packet], wanted: Wanted) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        # Nothing is skipped before the first frame: with intra refresh, a threaded decoder
-        # would miss the point at which the picture has become whole.
+        codec.flush_buffers()
+        # Nothing is skipped before the picture is whole: with intra refresh, a threaded decoder
+        # would miss the point at which it has become so.
         last_s, broken, begun = 0.0, False, False
         codec.skip_frame = "DEFAULT"
         for packet, start_s, end_s in self._with_intervals(packets):
@@ -104,7 +112,9 @@ class FrameDecoder:
                 skip = skip and self._layer(packet) == self._top_layer
                 codec.skip_frame = "NONREF" if skip else "DEFAULT"
                 if skip:
-                    self.skipped_s.append(last_s)
+                    self._log.skipped_s.append(last_s)
+            elif self.source.nal_reader:
+                begun = self.source.nal_reader.is_idr(packet)
             if broken and packet.is_keyframe:
                 codec.flush_buffers()  # Or a threaded decoder may fail on every later packet too.
                 codec.skip_frame, begun = "DEFAULT", False
@@ -116,11 +126,11 @@ class FrameDecoder:
             except av.FFmpegError:
                 broken = True
             if broken:
-                self.damaged_s.append(last_s)
+                self._log.damaged_s.append(last_s)
         try:
             yield from codec.decode(None)
         except av.FFmpegError:
-            self.damaged_s.append(last_s)
+            self._log.damaged_s.append(last_s)
 
     def _layer(self, packet: av.Packet) -> int:
         """An HEVC packet's temporal layer, from the header after its first length or start code."""

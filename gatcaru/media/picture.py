@@ -9,12 +9,14 @@ from av.video.reformatter import ColorRange, VideoReformatter
 
 from gatcaru.media.colour import BT709, needs_table
 from gatcaru.media.graph import COLOUR_TABLE, Filter, filter_graph
+from gatcaru.media.parts import in_parts
 from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Source
 from gatcaru.media.tags import orientation
 from gatcaru.times import Span
 
 _THUMBNAIL_SIZE = (64, 36)
+_PART_BYTES, _PART_S = 20_000_000, 20  # The most stills and thumbnails that one thread makes ahead.
 _STRETCH = 0.015  # Nobody sees this much, and it spares bars of a pixel or two.
 
 
@@ -108,13 +110,24 @@ class Thumbnailer:
 
 def stills(source: Source, times_s: Sequence[float], side: int) -> Iterator[np.ndarray]:
     """The RGB picture on screen at each of the rising times, at most `side` wide and high."""
-    convert = FrameConverter(source, fitted(source.size, (side, side)), pad=True)
-    for _, shown in frames_in(source, [(time_s, time_s) for time_s in times_s]):
-        yield np.ascontiguousarray(convert(shown.frame).to_ndarray())
+    spans, size = [(time_s, time_s) for time_s in times_s], fitted(source.size, (side, side))
+
+    def decode(own: slice, threads: int) -> Iterator[np.ndarray]:
+        convert = FrameConverter(source, size, pad=True)
+        for _, shown in frames_in(source, spans[own], threads):
+            yield np.ascontiguousarray(convert(shown.frame).to_ndarray())
+
+    sizes = [3 * size[0] * size[1]] * len(spans)
+    return in_parts([(source, span) for span in spans], decode, sizes, _PART_BYTES)
 
 
 def thumbnails(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, float, np.ndarray]]:
     """Every frame of each span, tiny, with the span's index and the frame's time."""
-    thumbnail = Thumbnailer()
-    for index, shown in frames_in(source, spans):
-        yield index, shown.start_s, thumbnail(shown.frame)
+
+    def decode(own: slice, threads: int) -> Iterator[tuple[int, float, np.ndarray]]:
+        thumbnail = Thumbnailer()
+        for index, shown in frames_in(source, spans[own], threads):
+            yield own.start + index, shown.start_s, thumbnail(shown.frame)
+
+    sizes_s = [end_s - start_s for start_s, end_s in spans]
+    return in_parts([(source, span) for span in spans], decode, sizes_s, _PART_S)

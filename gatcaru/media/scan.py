@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
 import av
@@ -9,10 +10,10 @@ import numpy as np
 from av.container import InputContainer
 
 from gatcaru.errors import GatcaruError
-from gatcaru.media.container import open_container
-from gatcaru.media.frames import TOLERANCE_S, FrameDecoder
+from gatcaru.media.container import last_mp4_start, open_container
+from gatcaru.media.frames import TOLERANCE_S, DecodeLog
 from gatcaru.media.packets import packets_of
-from gatcaru.media.picture import FrameConverter, Thumbnailer
+from gatcaru.media.samples import Sample, samples_of
 from gatcaru.media.sound import SAMPLE_RATE, SoundDecoder
 from gatcaru.media.source import Source, check_limits
 from gatcaru.progress import Progress, silent
@@ -53,7 +54,6 @@ def scan(
     `on_picture` gets the frame in the middle of each step of `even_edges`, as (size, size, 3).
     `on_thumbnail` gets every decoded frame, tiny, with its time. `on_sound` gets mono blocks.
     """
-    convert, thumbnail = FrameConverter(source, (size, size)), Thumbnailer()
 
     def middles_before(time_s: float) -> int:
         return math.ceil((time_s - TOLERANCE_S) / step_s - 0.5)
@@ -64,35 +64,34 @@ def scan(
     times_s: list[float] = []
     steps = 0
 
-    def show(frame: av.VideoFrame, until_step: int) -> None:
+    def show(sample: Sample, until_step: int) -> None:
         nonlocal steps
         if steps < until_step:
-            picture = convert(frame).to_ndarray().copy()
+            assert sample.picture is not None
             for _ in range(until_step - steps):
-                on_picture(picture)
+                on_picture(sample.picture)
             steps = until_step
             progress("Watching", steps * step_s, source.stated_s)
 
     with open_container(source.path) as container:
-        frames = FrameDecoder(source, container, scanning=True)
-        reader = _Reader(source, container, on_sound)
-        shown = None
-        for shown in frames.decode(reader.picture_packets(), wanted):
-            times_s.append(shown.start_s)
-            if on_thumbnail:
-                on_thumbnail(shown.start_s, thumbnail(shown.frame))
-            show(shown.frame, middles_before(shown.end_s))
+        reader, log, shown = _Reader(source, container, on_sound), DecodeLog(), None
+        with closing(samples_of(source, reader.picture_packets(), size, wanted, log)) as samples:
+            for shown in samples:
+                times_s.append(shown.start_s)
+                if on_thumbnail:
+                    on_thumbnail(shown.start_s, shown.thumbnail)
+                show(shown, middles_before(shown.end_s))
         if shown is None:
             raise GatcaruError(f"{source.path}: has no undamaged frame. Copy or download it again.")
         # Sound that goes on well after the picture plays over the last frame.
         end_s = reader.sound_end_s if reader.sound_end_s > shown.end_s + 1 else shown.end_s
         duration_s = round(end_s, 3)
-        show(shown.frame, len(even_edges(duration_s, step_s)) - 1)
+        show(shown, len(even_edges(duration_s, step_s)) - 1)
 
-    damaged = _spans(frames.damaged_s, reader.holes)
+    damaged = _spans(log.damaged_s, reader.holes)
     warnings = [*_damage("picture", damaged), *_damage("sound", _spans(reader.sound.damaged_s, []))]
-    warnings += _missing(source, reader, duration_s, went_back=frames.went_back)
-    all_times_s = np.unique(np.round(times_s + frames.skipped_s, 3))
+    warnings += _missing(source, reader, duration_s, went_back=log.went_back)
+    all_times_s = np.unique(np.round(times_s + log.skipped_s, 3))
     frame_times_s = all_times_s[(all_times_s >= 0) & (all_times_s < end_s)]
     return Scanned(duration_s, frame_times_s, damaged, warnings)
 
@@ -158,7 +157,7 @@ def _missing(source: Source, reader: _Reader, duration_s: float, *, went_back: b
     has_more = (
         source.container.startswith(_END_WITH_PACKETS) and unread > reader.read_to / 10 + 4096
     )
-    if went_back or has_more:
+    if went_back or has_more or (last_mp4_start(source.path) >= reader.read_to > 0):
         return [
             f"What follows {clock(duration_s)} cannot be read and is left out. "
             "If files were joined, give them separately, with --combine."

@@ -27,7 +27,9 @@ class _Keyframe:
     time_s: float
 
 
-def frames_in(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, Shown]]:
+def frames_in(
+    source: Source, spans: Sequence[Span], threads: int = 0
+) -> Iterator[tuple[int, Shown]]:
     """Every frame on screen during each span, with the span's index.
 
     Spans are in order and do not overlap. One of no length gets the frame on screen then.
@@ -41,7 +43,7 @@ def frames_in(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, Show
         return index < len(spans) and first[index] < end_s
 
     with open_container(source.path) as container:
-        decoder = FrameDecoder(source, container)
+        decoder = FrameDecoder(source, container, threads)
         for key, index, stop in _runs(decoder, spans):
             for shown in _held_to_the_end(_frames_from(decoder, key, first[index], wanted)):
                 while index < stop and first[index] < shown.end_s:
@@ -56,6 +58,14 @@ def frames_in(source: Source, spans: Sequence[Span]) -> Iterator[tuple[int, Show
                     f"{source.path}: nothing can be decoded at {spans[index][0]:.1f} s. "
                     "Copy or download it again."
                 )
+
+
+def seek_points(source: Source, spans: Sequence[Span]) -> list[int]:
+    """Which spans have a keyframe between themselves and the span before."""
+    if len(spans) < 2:
+        return []
+    with open_container(source.path) as container:
+        return [index for _, index, _ in _runs(FrameDecoder(source, container), spans)[1:]]
 
 
 def packets_from(
@@ -87,7 +97,7 @@ def _frames_from(
         key = _keyframe_before(decoder, key.time_s - (time_s - key.time_s) - 2 * TOLERANCE_S)
     source = decoder.source
     with open_container(source.path) as container:  # Not every file can seek to its start.
-        decoder = FrameDecoder(source, container)
+        decoder = FrameDecoder(source, container, decoder.stream.codec_context.thread_count)
         yield from decoder.decode(packets_from(source, container, decoder.stream, 0), wanted)
 
 

@@ -16,6 +16,7 @@ from gatcaru.media import tags
 from gatcaru.media.clock import MATROSKA, MPEG_STREAMS, StreamClock, ends_as_stated
 from gatcaru.media.colour import assume_matrix
 from gatcaru.media.container import open_container
+from gatcaru.media.gops import NalReader
 from gatcaru.times import Span
 
 MAX_DURATION_S = 24 * 3600
@@ -42,6 +43,8 @@ class Source:
     pixel_aspect: float
     skippable: bool
     """Whether frames that no other refers to can be left undecoded without harm."""
+    nal_reader: NalReader | None
+    """Reads the headers of the picture's packets, if it is `skippable`."""
     size: tuple[int, int]
     """Width and height of the first frame as it is shown: upright, in square pixels."""
     matrix: int
@@ -120,6 +123,7 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
         mixed = None if mixed_track is None else _track(sounds, path, mixed_track)
         size = round(first.width * float(aspect or 1)), first.height
         origin_s = _start_s(video) if kind == "avi" else first_frame_s
+        skippable = codec.name in ("h264", "hevc") and kind != "avi" and not first.interlaced_frame
         return Source(
             path=path,
             video_index=video.index,
@@ -130,9 +134,8 @@ def probe(path: Path, audio_track: int | None = None, mixed_track: int | None = 
             header_s=header_s and header_s - max(0, origin_s - _start_s(video)),
             container=kind,
             pixel_aspect=float(aspect) if aspect else 1.0,
-            skippable=codec.name in ("h264", "hevc")
-            and kind != "avi"
-            and not first.interlaced_frame,
+            skippable=skippable,
+            nal_reader=NalReader.of(codec) if skippable else None,
             size=size[::-1] if tags.orientation(first)[0] else size,
             matrix=first.colorspace,
             audio_tracks=len(sounds),

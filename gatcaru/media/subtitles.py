@@ -79,7 +79,8 @@ def read_tracks(source: Source) -> list[SubtitleTrack]:
         if not streams:
             return []
         packets: dict[int, list[av.Packet]] = {stream.index: [] for stream in streams}
-        for packet in packets_of(container, *streams):  # One pass, since the file may be large.
+        found = packets_of(container, *streams)  # One pass, since the file may be large.
+        for packet in source.clock.retime(found) if source.clock else found:
             packets[packet.stream_index].append(packet)
         return [
             SubtitleTrack(_cues(packets[s.index], source.origin_s), s.language) for s in streams

@@ -10,14 +10,15 @@ from gatcaru.media.scan import scan
 from gatcaru.media.seek import frames_in
 from gatcaru.media.sound import SAMPLE_RATE, sound_in
 from gatcaru.media.source import probe
+from gatcaru.media.subtitles import read_tracks
 from tests import made
 from tests.made import ffmpeg
 from tests.media.checks import generate, nearest, pictures, pieces
 
 pytestmark = pytest.mark.needs("ffmpeg")
 
-OPEN = "-x264-params repeat-headers=1:open-gop=1:keyint=24:scenecut=0:b-adapt=0"
-REFRESH = "-x264-params repeat-headers=1:intra-refresh=1:keyint=25"
+OPEN = "-c:v libx264 -x264-params repeat-headers=1:open-gop=1:keyint=24:scenecut=0:b-adapt=0"
+REFRESH = "-c:v libx264 -x264-params repeat-headers=1:intra-refresh=1:keyint=25"
 X265 = "-c:v libx265 -x265-params log-level=none:keyint=24"
 BEEPS = "aevalsrc='0.5*sin(6000*t)*between(mod(t,2),1,1.1)':s=48000"
 
@@ -76,10 +77,10 @@ def test_a_video_that_was_trimmed_by_stream_copy(name, options, tmp_path):
     [
         ("mpg", "-c:v mpeg2video -q:v 3 -bf 2 -c:a mp2 -f vob", (0, 0, 0)),
         ("mpg", "-c:v mpeg2video -q:v 3 -c:a ac3 -f vob", (500, 0, 900)),
-        ("ts", "", (0, 0, 0)),
+        ("ts", "-c:v libx264 -g 25", (0, 0, 0)),
         ("m2ts", "-flags +ilme+ildct -c:a ac3", (0, 0, 0)),
         ("mkv", "-live 1", (0, 0, 0)),
-        ("ts", "", (0, 9, 3000)),
+        ("ts", "-c:v libx264", (0, 9, 3000)),
         ("ts", "-c:v mpeg2video -q:v 3 -bf 2", (40000, 0, 95440)),  # The last one wraps around.
     ],
 )
@@ -106,7 +107,8 @@ def test_a_clock_that_restarts_or_leaps(suffix, options, offsets_s, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "count", "duration_s"), [("mkv", 2, 4), ("mkv", 3, 4), ("flv", 2, 2)]
+    ("suffix", "count", "duration_s"),
+    [("mkv", 2, 4), ("mkv", 3, 4), ("flv", 2, 2), ("mp4", 2, 2), ("mov", 3, 2)],
 )
 def test_joined_files_are_read_whole_or_reported(suffix, count, duration_s, tmp_path):
     part = generate(tmp_path / f"part.{suffix}", seconds=2)
@@ -146,3 +148,12 @@ def test_any_spans_give_each_of_their_frames_once(open_gop, edges):
     assert [(index, round(shown.frame.time * 25)) for index, shown in frames] == [
         (index, frame) for index, bounds in enumerate(ranges) for frame in range(*bounds)
     ]
+
+
+def test_the_subtitles_of_joined_files_follow_the_picture(tmp_path):
+    (text := tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
+    plain = generate(tmp_path / "plain.mkv", seconds=3)
+    ffmpeg("-i", plain, "-i", text, "-c", "copy", "-live", 1, part := tmp_path / "part.mkv")
+    (path := tmp_path / "joined.mkv").write_bytes(part.read_bytes() * 2)
+    [track] = read_tracks(probe(path))
+    assert [cue.start_s for cue in track.cues] == pytest.approx([1, 4], abs=0.05)
