@@ -1,11 +1,10 @@
 """The default captioner: SmolVLM2, which says only what it is sure of, and reads slides."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from PIL import Image
 from tokenizers import Tokenizer
 
@@ -15,6 +14,7 @@ from gatcaru.captions.request import MAX_TOKENS, MODEL, OPENING, QUESTION
 from gatcaru.captions.views import describe_views
 from gatcaru.devices import pick_device
 from gatcaru.hub import fetch, loading
+from gatcaru.threads import cores
 
 if TYPE_CHECKING:
     from gatcaru.captions.onnx_network import OnnxNetwork
@@ -31,7 +31,7 @@ _READINGS = (
     ("What does the largest text say?", ' It says "'),
 )
 _SURE_OF_TEXT, _FAIRLY_SURE_OF_TEXT, _FLAT_SHARE = 0.75, 0.6, 0.55
-_SCENES_AT_ONCE = 16
+_SCENES_AT_ONCE, _MOST_AT_ONCE = 16, 4
 
 
 class SmolVlm:
@@ -45,11 +45,13 @@ class SmolVlm:
             if chosen.type == "cpu":
                 from gatcaru.captions import onnx_network
 
-                self._network = onnx_network.OnnxNetwork(folder, torch.get_num_threads())
+                self._network = onnx_network.OnnxNetwork(folder, cores())
             else:
                 from gatcaru.captions import torch_network
 
                 self._network = torch_network.TorchNetwork(folder, chosen)
+        # One picture alone leaves a CPU's cores idle between its many small operations.
+        self._pictures_at_once = min(cores(), _MOST_AT_ONCE) if chosen.type == "cpu" else 1
         self._end, self._yes, self._no = self._tokens("<end_of_utterance> Yes No")
 
     def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
@@ -57,12 +59,14 @@ class SmolVlm:
         return describe_views(scenes, self._captions, _SCENES_AT_ONCE)
 
     def _captions(self, pictures: list[np.ndarray]) -> list[str]:
-        contexts = [self._look_at(picture) for picture in pictures]
-        captions = self._read_text(pictures, contexts)
-        rest = [row for row in range(len(pictures)) if row not in captions]
-        answers = self._ask([contexts[row] for row in rest], QUESTION, f" {OPENING}", is_sentence)
-        for row, answer in zip(rest, answers, strict=True):
-            captions[row] = confirmed(caption_of(answer), partial(self._shows, contexts[row]))
+        with ThreadPoolExecutor(self._pictures_at_once) as pool:
+            contexts = list(pool.map(self._look_at, pictures))
+            texts = np.flatnonzero([*pool.map(self._is_text, pictures, contexts)]).tolist()
+            readings = zip(texts, self._read([contexts[row] for row in texts]), strict=True)
+            captions = {row: f'The screen reads "{text}".' for row, text in readings if text}
+            rest = {row: context for row, context in enumerate(contexts) if row not in captions}
+            answers = self._ask([*rest.values()], QUESTION, f" {OPENING}", is_sentence)
+            captions |= zip(rest, pool.map(self._confirm, answers, rest.values()), strict=True)
         return [captions[row] for row in range(len(pictures))]
 
     def _look_at(self, picture: np.ndarray) -> np.ndarray:
@@ -73,27 +77,28 @@ class SmolVlm:
         before = self._network.embed(self._tokens(_BEFORE))
         return self._network.begin(np.concatenate([before, seen]))
 
-    def _read_text(self, pictures: list[np.ndarray], contexts: list[np.ndarray]) -> dict[int, str]:
-        """The captions of those pictures that are slides, title cards or screens, and legible."""
-        sureness = self._chance_of_yes(contexts, _IS_TEXT)
-        rows = [
-            row
-            for row, picture in enumerate(pictures)
-            if sureness[row] >= (_FAIRLY_SURE_OF_TEXT if _is_flat(picture) else _SURE_OF_TEXT)
-        ]
-        texts = [contexts[row] for row in rows]
-        answers = [self._ask(texts, *asked, lambda a: '"' in a.text) for asked in _READINGS]
-        readings = zip(rows, map(reading_of, zip(*answers, strict=True)), strict=True)
-        return {row: f'The screen reads "{text}".' for row, text in readings if text}
+    def _is_text(self, picture: np.ndarray, context: np.ndarray) -> bool:
+        """Whether a picture is a slide, a title card or a screen."""
+        least = _FAIRLY_SURE_OF_TEXT if _is_flat(picture) else _SURE_OF_TEXT
+        return self._chance_of_yes(context, _IS_TEXT) >= least
 
-    def _shows(self, context: np.ndarray, phrase: str) -> float:
-        return float(self._chance_of_yes([context], _IS_SHOWN.format(phrase))[0])
+    def _read(self, contexts: list[np.ndarray]) -> list[str | None]:
+        """What each picture's text says, if it is legible."""
+        answers = [self._ask(contexts, *asked, lambda a: '"' in a.text) for asked in _READINGS]
+        return list(map(reading_of, zip(*answers, strict=True)))
 
-    def _chance_of_yes(self, contexts: list[np.ndarray], question: str) -> np.ndarray:
-        """For each picture, the probability that the answer is yes rather than no."""
+    def _confirm(self, answer: Answer, context: np.ndarray) -> str:
+        """As much of an answer as the model stands by."""
+        return confirmed(
+            caption_of(answer),
+            lambda phrase: self._chance_of_yes(context, _IS_SHOWN.format(phrase)),
+        )
+
+    def _chance_of_yes(self, context: np.ndarray, question: str) -> float:
+        """The probability that the answer is yes rather than no."""
         prompt = self._tokens(_AFTER.format(question, ""))
-        logits = next(self._network.predict(contexts, prompt, 1))
-        return _softmax(logits[:, [self._yes, self._no]])[:, 0]
+        logits = next(self._network.predict([context], prompt, 1))
+        return float(_softmax(logits[:, [self._yes, self._no]])[0, 0])
 
     def _ask(
         self,
@@ -120,7 +125,8 @@ class SmolVlm:
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
-    return torch.from_numpy(logits).softmax(1).numpy()
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    return weights / weights.sum(1, keepdims=True)
 
 
 def _is_flat(picture: np.ndarray) -> bool:

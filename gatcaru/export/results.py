@@ -124,7 +124,8 @@ def open_sources(summary: Record) -> list[Source]:
 
 
 def _owner(summary: Record, sources: Sequence[Source]) -> str:
-    fingerprints = [fingerprint(source.path) for source in sources]
+    pairs = zip(summary.videos, sources, strict=True)
+    fingerprints = [video.fingerprint or fingerprint(source.path) for video, source in pairs]
     return owner_name(fingerprints, combined=bool(summary.sources))
 
 

@@ -17,6 +17,8 @@ _HOP = round(STEP_S * SAMPLE_RATE)
 _WINDOW = 1024
 _BLOCK = 256  # Windows that are measured at once.
 _LOWEST_HZ, _HIGHEST_HZ = 100, 7600
+_MEL_STEP = np.log(6.4) / 27
+_A_POLES_HZ = 20.598997, 107.65265, 737.86223, 12194.217
 
 
 @dataclass(frozen=True)
@@ -92,12 +94,17 @@ class LoudnessMeter:
     @cached_property
     def _band_weights(self) -> np.ndarray:
         """(frequencies, BANDS): from a power spectrum to each band's A-weighted mean square."""
-        # These functions import quickly. librosa's `stft` and `power_to_db` take seconds.
-        import librosa
-
-        hertz = librosa.fft_frequencies(sr=SAMPLE_RATE, n_fft=_WINDOW).clip(1)
-        edges_hz = librosa.mel_frequencies(BANDS + 1, fmin=_LOWEST_HZ, fmax=_HIGHEST_HZ)
+        hertz = np.fft.rfftfreq(_WINDOW, 1 / SAMPLE_RATE).clip(1)
+        # Slaney's mel scale is linear up to 1 kHz, which is mel 15, and logarithmic above.
+        highest = 15 + np.log(_HIGHEST_HZ / 1000) / _MEL_STEP
+        mels = np.linspace(_LOWEST_HZ * 15 / 1000, highest, BANDS + 1)
+        edges_hz = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * _MEL_STEP))
         member = np.digitize(hertz, edges_hz)[:, None] == np.arange(1, BANDS + 1)
         scale = 2 / (_WINDOW * np.square(np.hanning(_WINDOW)).sum())
-        gains = scale * 10 ** (librosa.A_weighting(hertz) / 10)
-        return (member * gains[:, None]).astype(np.float32)
+        return (member * (scale * _a_weighting(hertz))[:, None]).astype(np.float32)
+
+
+def _a_weighting(hertz: np.ndarray) -> np.ndarray:
+    """IEC 61672's gain in power. Importing librosa for it would add a tenth to a short run."""
+    low, second, third, high = (hertz**2 + pole_hz**2 for pole_hz in _A_POLES_HZ)
+    return 10**0.2 * (_A_POLES_HZ[-1] ** 2 * hertz**4 / (low * high)) ** 2 / (second * third)

@@ -1,5 +1,6 @@
 """Sound to log-mel patches, and patches to the shipped trunk's maps."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +20,15 @@ PATCH_FRAMES = 96
 
 def log_mel(samples: Tensor) -> Tensor:
     """VGGish's front end: samples (..., n) at 16 kHz to (..., frames of 10 ms, 64 bands)."""
-    mel = MelSpectrogram(
-        SAMPLE_RATE, 512, 400, 160, f_min=125, f_max=7500, n_mels=64, power=1, center=False
-    )
-    return (mel(samples) + 0.01).log().transpose(-1, -2)
+    return (_mel_spectrogram()(samples) + 0.01).log().transpose(-1, -2)
+
+
+@cache
+def _mel_spectrogram() -> MelSpectrogram:
+    with torch.inference_mode(False):  # Training may use it too.
+        return MelSpectrogram(
+            SAMPLE_RATE, 512, 400, 160, f_min=125, f_max=7500, n_mels=64, power=1, center=False
+        )
 
 
 class SoundEncoder:
