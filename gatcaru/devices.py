@@ -1,6 +1,7 @@
 """Which device runs the models, and in which precision."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -37,6 +38,18 @@ def _fault(device: torch.device) -> str | None:
     except RuntimeError as error:
         return str(error).partition("\n")[0]
     return None
+
+
+def use_one_core() -> None:
+    """Keep the calling thread's torch operations on that thread, for as long as it lives.
+
+    OpenMP's helpers spin between operations. Beside a decoder, that costs a small network several
+    times its own work.
+    """
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with ThreadPoolExecutor(1) as other:  # That also changed the default, for threads yet to start.
+        other.submit(torch.set_num_threads, usual)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

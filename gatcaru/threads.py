@@ -27,7 +27,7 @@ class Part(Generic[T]):
 
     results: Iterator[T]
     brief: bool
-    """Whether all its results may be kept in memory, and it may be left to one thread."""
+    """Whether all its results may be kept in memory."""
 
 
 def in_order(parts: Iterable[Part[T]], workers: int) -> Generator[T, None, None]:

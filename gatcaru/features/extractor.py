@@ -73,9 +73,9 @@ class Extractor:
         loudness = LoudnessMeter() if self._meters and source.audio_index is not None else None
         motion, pieces = MotionMeter(), _SoundPieces(self.features.step_s)
         hears = self._hears and source.audio_index is not None
-        worker = ThreadPoolExecutor(1)
-        pictures = _Batcher(worker, self._pictures)
-        sounds = _Batcher(worker, lambda pieces: self._sound_encoder(pieces))  # Loaded there.
+        picture_worker, sound_worker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        pictures = _Batcher(picture_worker, self._pictures)
+        sounds = _Batcher(sound_worker, lambda pieces: self._sound_encoder(pieces))  # Loaded there.
 
         def see(time_s: float, thumbnail: np.ndarray) -> None:
             motion.feed(time_s, thumbnail)
@@ -91,7 +91,9 @@ class Extractor:
                 on_sound(samples)
 
         try:
-            worker.submit(self._pictures.load)  # A failure is met again by the first batch.
+            picture_worker.submit(self._pictures.load)  # A failure is met again by the first batch.
+            if hears:
+                sound_worker.submit(_use_one_core)
             scanned = scan(
                 source,
                 step_s=self.features.step_s,
@@ -111,7 +113,8 @@ class Extractor:
             if loudness:
                 arrays["loudness"] = loudness.loudness().stream(edges_s)
         finally:
-            worker.shutdown(cancel_futures=True)
+            for worker in (picture_worker, sound_worker):
+                worker.shutdown(cancel_futures=True)
         return Streams(edges_s, arrays), scanned
 
     @cached_property
@@ -119,6 +122,12 @@ class Extractor:
         from gatcaru.features.sound import SoundEncoder  # Imports torch.
 
         return SoundEncoder(self.device, maps=self.features.sound == "maps")
+
+
+def _use_one_core() -> None:
+    from gatcaru.devices import use_one_core  # Imports torch.
+
+    use_one_core()
 
 
 class _Batcher:

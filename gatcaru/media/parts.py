@@ -35,7 +35,7 @@ def in_parts(
         sizes: How much work each piece is, in any unit.
         most: The most work whose results may be held in memory.
     """
-    workers, total = workers_for(source for source, _ in pieces), sum(sizes)
+    workers, total = workers_for(source for source, _ in pieces), sum(sizes) or 1
     enough = min(most / 2, total / (workers * _PARTS_A_WORKER))
 
     def parts() -> Iterator[Part[T]]:
@@ -43,8 +43,10 @@ def in_parts(
         for stop in _breaks(pieces):
             size = sum(sizes[start:stop])
             if size >= enough or stop == len(pieces):
-                brief = size <= min(most, total / 2)
-                yield Part(work(slice(start, stop), cores() // workers if brief else 0), brief)
+                # With 0, FFmpeg takes all the cores, as a part that is most of the work should.
+                alone = size > most or size > total / 2
+                threads = 0 if alone else max(cores() // workers, int(cores() * size / total))
+                yield Part(work(slice(start, stop), threads), size <= most)
                 start = stop
 
     return in_order(parts(), workers)
