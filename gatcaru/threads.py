@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from threading import Event
 from typing import Generic, TypeVar
 
@@ -53,3 +54,16 @@ def in_order(parts: Iterable[Part[T]], workers: int) -> Generator[T, None, None]
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def read_ahead(items: Iterator[T], count: int) -> Iterator[Iterator[T]]:
+    """Yield the same items, which another thread makes at once, `count` at a time."""
+
+    def results(future: Future[list[T]]) -> Iterator[T]:
+        while chunk := future.result():
+            future = pool.submit(list, islice(items, count))
+            yield from chunk
+
+    with ThreadPoolExecutor(1) as pool:
+        yield results(pool.submit(list, islice(items, count)))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gatcaru.threads import Part, cores, in_order
+from gatcaru.threads import Part, cores, in_order, read_ahead
 
 
 @given(st.lists(st.tuples(st.lists(st.integers()), st.booleans())), st.integers(1, 4))
@@ -26,6 +26,12 @@ def test_only_a_few_parts_are_made_ahead():
     made = count()
     results = in_order((Part(iter([number]), True) for number in made), 2)
     assert next(results) == 0 and next(made) < 10
+
+
+@given(st.lists(st.integers()), st.integers(1, 5))
+def test_reading_ahead_changes_nothing(items, chunk):
+    with read_ahead(iter(items), chunk) as found:
+        assert list(found) == items
 
 
 @pytest.mark.parametrize(("asked", "most"), [("1", 1), ("0", 6), ("99", 6), ("4,2", 6), ("", 6)])

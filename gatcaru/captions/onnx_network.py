@@ -86,4 +86,4 @@ def _session(model: Path, part: str, threads: int) -> InferenceSession:
         convert(model, path)
 
     name = f"smolvlm-int8-{model.name[:12]}-{_GRAPHS_VERSION}/{part}.onnx"
-    return cached_session(name, write, threads)
+    return cached_session(name, write, threads, alone=True)

@@ -1,7 +1,6 @@
 """The default captioner: SmolVLM2, which says only what it is sure of, and reads slides."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,7 +30,7 @@ _READINGS = (
     ("What does the largest text say?", ' It says "'),
 )
 _SURE_OF_TEXT, _FAIRLY_SURE_OF_TEXT, _FLAT_SHARE = 0.75, 0.6, 0.55
-_SCENES_AT_ONCE, _MOST_AT_ONCE = 16, 4
+_SCENES_AT_ONCE = 16
 
 
 class SmolVlm:
@@ -50,8 +49,6 @@ class SmolVlm:
                 from gatcaru.captions import torch_network
 
                 self._network = torch_network.TorchNetwork(folder, chosen)
-        # One picture alone leaves a CPU's cores idle between its many small operations.
-        self._pictures_at_once = min(cores(), _MOST_AT_ONCE) if chosen.type == "cpu" else 1
         self._end, self._yes, self._no = self._tokens("<end_of_utterance> Yes No")
 
     def describe(self, scenes: Iterable[Stills]) -> Iterator[str]:
@@ -59,14 +56,13 @@ class SmolVlm:
         return describe_views(scenes, self._captions, _SCENES_AT_ONCE)
 
     def _captions(self, pictures: list[np.ndarray]) -> list[str]:
-        with ThreadPoolExecutor(self._pictures_at_once) as pool:
-            contexts = list(pool.map(self._look_at, pictures))
-            texts = np.flatnonzero([*pool.map(self._is_text, pictures, contexts)]).tolist()
-            readings = zip(texts, self._read([contexts[row] for row in texts]), strict=True)
-            captions = {row: f'The screen reads "{text}".' for row, text in readings if text}
-            rest = {row: context for row, context in enumerate(contexts) if row not in captions}
-            answers = self._ask([*rest.values()], QUESTION, f" {OPENING}", is_sentence)
-            captions |= zip(rest, pool.map(self._confirm, answers, rest.values()), strict=True)
+        contexts = [self._look_at(picture) for picture in pictures]
+        texts = np.flatnonzero([*map(self._is_text, pictures, contexts)]).tolist()
+        readings = zip(texts, self._read([contexts[row] for row in texts]), strict=True)
+        captions = {row: f'The screen reads "{text}".' for row, text in readings if text}
+        rest = {row: context for row, context in enumerate(contexts) if row not in captions}
+        answers = self._ask([*rest.values()], QUESTION, f" {OPENING}", is_sentence)
+        captions |= zip(rest, map(self._confirm, answers, rest.values()), strict=True)
         return [captions[row] for row in range(len(pictures))]
 
     def _look_at(self, picture: np.ndarray) -> np.ndarray:

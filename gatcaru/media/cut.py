@@ -1,7 +1,8 @@
 """Writing pieces of one or more videos as one H.264 and AAC file."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 from fractions import Fraction
 from heapq import merge
 from itertools import accumulate, chain, groupby
@@ -26,6 +27,7 @@ from gatcaru.media.seek import frames_in
 from gatcaru.media.source import Piece, Source
 from gatcaru.media.text_tracks import TextTrack, add_text_stream, set_defaults, text_packets
 from gatcaru.progress import Progress, silent
+from gatcaru.threads import read_ahead
 from gatcaru.times import Cue
 
 _TICKS = 90000
@@ -43,6 +45,7 @@ _SETTINGS = (
     *("colorspace", "color_range", "color_primaries", "color_trc"),
 )
 _PART_S = 30  # The most that one thread encodes ahead.
+_SOUND_PACKETS = 1000  # About 20 s, which are encoded beside the picture.
 
 _Picture = tuple[av.VideoFrame, float, bool]
 """A picture, when it ends on the cut's clock, and whether it opens a piece."""
@@ -75,15 +78,18 @@ def write_cut(
     """
     total_s = sum(end_s - start_s for _, (start_s, end_s) in pieces)
     with atomic(path) as partial:
-        with av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output:
+        with (
+            av.open(f"file:{partial}", "w", "mp4", options={"movflags": "+faststart"}) as output,
+            ExitStack() as work,
+        ):
             video = video_stream(output, pieces, resolution)
-            tracks = [picture_packets(video, pieces)]
+            sound: Iterator[av.Packet] = iter(())
             if any(source.audio_index is not None for source, _ in pieces):
                 audio = output.add_stream("aac", mix.RATE, layout="stereo")
                 audio.codec_context.bit_rate = 160_000
                 frames = chain(mix.mixed_sound(pieces), [None])
-                tracks.append(chain.from_iterable(map(audio.encode, frames)))
-            defaults = {}
+                sound = chain.from_iterable(map(audio.encode, frames))
+            tracks, defaults = [], {}
             for track in texts:
                 if track.cues:
                     stream = add_text_stream(output, track)
@@ -91,7 +97,9 @@ def write_cut(
                     defaults[stream.index] = track.default
             _set_chapters(output, chapters)
             output.start_encoding()
-            for packet in merge(*tracks, key=played_at_s):
+            sound = work.enter_context(read_ahead(sound, _SOUND_PACKETS))
+            pictures = work.enter_context(closing(picture_packets(video, pieces)))
+            for packet in merge(pictures, sound, *tracks, key=played_at_s):
                 if packet.stream_index == video.index:
                     progress("Cutting", played_at_s(packet), total_s)
                 output.mux(packet)
@@ -147,7 +155,9 @@ def video_stream(
     return stream
 
 
-def picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Iterator[av.Packet]:
+def picture_packets(
+    stream: av.VideoStream, pieces: Sequence[Piece]
+) -> Generator[av.Packet, None, None]:
     """The pieces' frames, end to end, encoded for a stream from `video_stream`.
 
     Each piece begins with a keyframe, so encoders that are alike can work on several at once.

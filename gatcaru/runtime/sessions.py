@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,22 +16,32 @@ from gatcaru.files import cache_folder, sweep
 
 logger = logging.getLogger(__name__)
 
+_SHARING = {"intra_op.allow_spinning": "0"}
+# Waking a thread takes as long as a small operation. The wait is short, for other programs' sake.
+_ALONE = {
+    "intra_op.spin_duration_us": "200",
+    "force_spinning_stop": "1",
+    "prepack.enable_parallel": "1",
+}
 
-def open_session(path: Path, threads: int, *, keep_memory: bool = True) -> InferenceSession:
-    """Load a graph. Without `keep_memory`, what a call needs is given back after it."""
+
+def open_session(path: Path, threads: int, *, alone: bool = False) -> InferenceSession:
+    """Load a graph. If it runs `alone`, its threads stay awake between its operations."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
-    options.enable_cpu_mem_arena = keep_memory
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Cores are shared.
+    for name, value in (_ALONE if alone else _SHARING).items():
+        options.add_session_config_entry(f"session.{name}", value)
     return InferenceSession(path.resolve(), options, ["CPUExecutionProvider"])
 
 
-def cached_session(name: str, write: Callable[[Path], None], threads: int) -> InferenceSession:
+def cached_session(
+    name: str, write: Callable[[Path], None], threads: int, *, alone: bool = False
+) -> InferenceSession:
     """Load the graph at `name` among the cache's models. `write` makes it if need be."""
-    path = cache_folder() / "models" / name
+    path, load = cache_folder() / "models" / name, partial(open_session, alone=alone)
     with suppress(OSError, Fail, InvalidProtobuf, RuntimeException):  # Damaged: make it again.
         if path.exists():
-            return open_session(path, threads)
+            return load(path, threads)
     try:
         sweep(path.parent)
         write(path)
@@ -38,5 +49,5 @@ def cached_session(name: str, write: Callable[[Path], None], threads: int) -> In
         logger.warning("%s Until then, the model is converted on every run.", error)
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             write(path := Path(scratch, path.name))
-            return open_session(path, threads)
-    return open_session(path, threads)
+            return load(path, threads)
+    return load(path, threads)

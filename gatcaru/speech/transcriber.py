@@ -1,7 +1,5 @@
 """A whole recording to timed words: its windows go through Whisper in batches, on several cores."""
 
-import ctypes
-import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -17,6 +15,7 @@ from gatcaru.speech.timing import fit_to_phrases, join_windows
 from gatcaru.speech.voice import Voice
 from gatcaru.speech.whisper import Whisper
 from gatcaru.speech.windows import Window, pack_windows
+from gatcaru.threads import read_ahead
 from gatcaru.times import Cue, Span
 
 Read = Callable[[Span], np.ndarray]
@@ -54,24 +53,26 @@ class Transcriber:
         def hear(batch: Sequence[Sequence[Window]]) -> list[Heard]:
             """Go through passages side by side, so that each window can follow its own text."""
             found: list[list[Heard]] = [[] for _ in batch]
-            for step in range(max(map(len, batch))):
-                if stopped.is_set():
-                    break
-                rows = [row for row, passage in enumerate(batch) if step < len(passage)]
-                sounds = [batch[row][step].samples(read) for row in rows]
-                before = [found[row][-1] if step else None for row in rows]
-                for row, own in zip(
-                    rows, self._whisper.transcribe(sounds, language, before), strict=True
-                ):
-                    found[row].append(own)
-                    done.append(row)
+            steps = [
+                {row: passage[step] for row, passage in enumerate(batch) if step < len(passage)}
+                for step in range(max(map(len, batch)))
+            ]
+            sounds = ([window.samples(read) for window in step.values()] for step in steps)
+            with read_ahead(map(self._whisper.encode, sounds), 1) as encodings:
+                for rows, encoded in zip(steps, encodings, strict=True):
+                    if stopped.is_set():
+                        break
+                    before = [found[row][-1] if found[row] else None for row in rows]
+                    heard = self._whisper.transcribe(encoded, language, before)
+                    for row, own in zip(rows, heard, strict=True):
+                        found[row].append(own)
+                        done.append(row)
             return [own for passage in found for own in passage]
 
         with ThreadPoolExecutor(self._whisper.workers) as pool:
             try:
-                futures = [
-                    pool.submit(hear, batch) for batch in _split(passages, min(2, len(passages)))
-                ]
+                batches = _split(passages, min(max(2, self._whisper.workers), len(passages)))
+                futures = [pool.submit(hear, batch) for batch in batches]
                 while (waited := wait(futures, 0.2, FIRST_EXCEPTION)).not_done:
                     for future in waited.done:
                         future.result()
@@ -79,7 +80,7 @@ class Transcriber:
                 heard = [own for future in futures for own in future.result()]
             finally:
                 stopped.set()
-        _release_memory()
+        self._whisper.release_memory()
         progress("Transcribing", len(windows), len(windows))
         words = join_windows([w.place(own.words) for w, own in zip(windows, heard, strict=True)])
         languages = Counter(own.language for own in heard for _ in own.words)
@@ -90,9 +91,3 @@ class Transcriber:
 def _split(items: Sequence[T], count: int) -> list[Sequence[T]]:
     """Consecutive parts of nearly equal length."""
     return [items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count)]
-
-
-def _release_memory() -> None:
-    """The C library of most Linux systems keeps what the workers freed, which is hundreds of MB."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

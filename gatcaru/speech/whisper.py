@@ -1,10 +1,13 @@
 """A Whisper model on a device: windows of sound to their language and timed words."""
 
+import ctypes
 import json
 import logging
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
@@ -21,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 _FFT, _HOP, _FRAMES = 400, 160, 3000
 _SURE_LANGUAGE = 0.8
-_MOST_WORKERS = 2  # Each takes about 300 MB. The encoder uses further cores.
+_MOST_WORKERS = 6  # One for each passage. The encoder uses further cores.
 
 
 def log_mel(samples: np.ndarray, filters: np.ndarray) -> np.ndarray:
@@ -36,6 +39,13 @@ def log_mel(samples: np.ndarray, filters: np.ndarray) -> np.ndarray:
     return (np.maximum(bands, bands.max() - 8) + 4) / 4
 
 
+class Encoded(NamedTuple):
+    """The encoder's output for some windows, and how long each one's sound is."""
+
+    states: np.ndarray  # (windows, 1500, width)
+    lengths_s: list[float]
+
+
 class Whisper:
     """A loaded Whisper model. `workers` threads may call it at once."""
 
@@ -46,27 +56,24 @@ class Whisper:
         self._cpu_encoder: InferenceSession | None = None
         if not self._load_on_gpu(folder, device):
             # Workers of one thread each sleep when idle, and they scale better than OpenMP does.
-            self.workers = min(cores(), _MOST_WORKERS)
+            self.workers = min(cores(), max(2, cores() // 2), _MOST_WORKERS)
             self._model = ctranslate2.models.Whisper(
                 str(folder), compute_type="int8", inter_threads=self.workers, intra_threads=1
             )
-            # Kept memory would stay in use between videos.
-            self._cpu_encoder = open_session(folder / ENCODER, min(cores(), 8), keep_memory=False)
+            self._cpu_encoder = open_session(folder / ENCODER, min(cores() // self.workers, 8))
         self._decoder = Decoder(self._model, self._vocabulary)
 
     def languages(self, sounds: Sequence[np.ndarray]) -> list[str]:
         """The language of each window."""
-        return self._languages(self.encode(sounds))
+        return self._languages(self.encode(sounds).states)
 
     def transcribe(
-        self, sounds: Sequence[np.ndarray], language: str | None, before: Sequence[Heard | None]
+        self, encoded: Encoded, language: str | None, before: Sequence[Heard | None]
     ) -> list[Heard]:
-        """Transcribe windows of 16 kHz samples, each following the one `before` it, if any."""
-        encoded = self.encode(sounds)
+        """Transcribe windows, each following the one `before` it, if any."""
         known = [last.language for last in before if last]
-        languages = [language] * len(sounds) if language else self._languages(encoded, known)
-        lengths_s = [len(samples) / SAMPLE_RATE for samples in sounds]
-        return self._decoder.decode(encoded, lengths_s, languages, before)
+        languages = [language] * len(before) if language else self._languages(encoded.states, known)
+        return self._decoder.decode(*encoded, languages, before)
 
     def _load_on_gpu(self, folder: Path, device: str) -> bool:
         kind, _, index = device.partition(":")
@@ -78,14 +85,14 @@ class Whisper:
             )
             # CUDA's libraries are loaded, or found missing, only when they are used.
             encoded = self.encode([np.zeros(SAMPLE_RATE, np.float32)])
-            Decoder(self._model, self._vocabulary).decode(encoded, [1.0], ["en"], [None])
+            Decoder(self._model, self._vocabulary).decode(*encoded, ["en"], [None])
         except (RuntimeError, ValueError) as error:
             logger.warning("Whisper cannot use the GPU (%s), so it runs on the CPU.", error)
             return False
         return True
 
-    def encode(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
-        """(windows, 1500, width). One by one, since a batch is no faster and takes more memory."""
+    def encode(self, sounds: Sequence[np.ndarray]) -> Encoded:
+        """Encode windows of 16 kHz samples. A batch would be no faster, and take more memory."""
         outputs = []
         for samples in sounds:
             mel = log_mel(samples, self._filters)[None]
@@ -94,7 +101,15 @@ class Whisper:
             else:
                 output = self._model.encode(_view(mel), to_cpu=True)
                 outputs.append(np.array(output.to(ctranslate2.DataType.float32)))
-        return np.concatenate(outputs)
+        return Encoded(np.concatenate(outputs), [len(samples) / SAMPLE_RATE for samples in sounds])
+
+    def release_memory(self) -> None:
+        """Give back what the work took, which is hundreds of MB. The model stays loaded."""
+        ctranslate2.clear_cpu_allocator_cache()
+        if self._cpu_encoder:
+            self._cpu_encoder.set_providers(["CPUExecutionProvider"])  # Starts with a new arena.
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)  # The C library of most Linux systems keeps what other threads have freed.
 
     def _languages(self, encoded: np.ndarray, known: Sequence[str] = ()) -> list[str]:
         """An accent or noise misleads Whisper, so a doubtful window follows the others."""

@@ -27,14 +27,15 @@ def test_the_input_and_the_encoder_agree_with_transformers(data):
     encoder = WhisperModel.from_pretrained(folder).encoder.requires_grad_(False)
     expected = encoder(inputs.input_features).last_hidden_state.numpy()
     with converted(DEFAULT_MODEL, silent) as own:
-        found = Whisper(own, "cpu").encode([samples])
+        found = Whisper(own, "cpu").encode([samples]).states
     assert np.linalg.norm(found - expected) < 0.08 * np.linalg.norm(expected)
 
 
 def test_a_gpu_that_cannot_be_driven_leaves_the_work_to_the_cpu(monkeypatch, caplog):
     monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
     with converted(DEFAULT_MODEL, silent) as folder:
-        assert Whisper(folder, "cuda:99").encode([np.zeros(9, np.float32)]).shape == (1, 1500, 512)
+        encoded = Whisper(folder, "cuda:99").encode([np.zeros(9, np.float32)])
+    assert encoded.states.shape == (1, 1500, 512)
     assert "runs on the CPU" in caplog.text
 
 
