@@ -17,6 +17,7 @@ from gatcaru.features.extractor import Extractor
 from gatcaru.files import digest, stamp
 from gatcaru.media.source import probe
 from gatcaru.progress import Progress
+from gatcaru.threads import release_free_memory
 
 T = TypeVar("T")
 
@@ -71,6 +72,8 @@ def _in_background(work: Callable[[Progress], T], progress: Progress) -> Iterato
 
     def result() -> T:
         stage = None
+        if not future.done():
+            release_free_memory()  # Whisper may go on for long after the decoders have ended.
         while wait([future], timeout=0.2).not_done:
             for stage, done, total in list(latest):
                 progress(stage, done, total)

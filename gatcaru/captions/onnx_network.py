@@ -37,11 +37,15 @@ class OnnxNetwork:
             table = file.get_slice("model.text_model.embed_tokens.weight")
             return np.concatenate([table[token : token + 1] for token in tokens])
 
-    def begin(self, embeddings: np.ndarray) -> np.ndarray:
-        """Read the start (tokens, width) of a conversation, and give it as a context."""
-        cache = np.zeros((self._slots, 1, self._heads, len(embeddings), self._head_size), "f4")
-        self._run(embeddings[None], len(embeddings), cache)
-        return cache
+    def begin(self, embeddings: np.ndarray, prompt: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Read the start (tokens, width) of a conversation and a first prompt, in one pass.
+
+        Returns that start as a context, and the logits (vocabulary,) after the prompt.
+        """
+        whole = np.concatenate([embeddings, self.embed(prompt)])
+        cache = np.zeros((self._slots, 1, self._heads, len(whole), self._head_size), np.float32)
+        logits = self._run(whole[None], len(whole), cache)
+        return cache[:, :, :, : len(embeddings)], logits[0]
 
     def predict(
         self, contexts: Sequence[np.ndarray], prompt: Sequence[int], steps: int

@@ -56,8 +56,8 @@ class SmolVlm:
         return describe_views(scenes, self._captions, _SCENES_AT_ONCE)
 
     def _captions(self, pictures: list[np.ndarray]) -> list[str]:
-        contexts = [self._look_at(picture) for picture in pictures]
-        texts = np.flatnonzero([*map(self._is_text, pictures, contexts)]).tolist()
+        contexts, are_text = zip(*map(self._look_at, pictures), strict=True)
+        texts = np.flatnonzero(are_text).tolist()
         readings = zip(texts, self._read([contexts[row] for row in texts]), strict=True)
         captions = {row: f'The screen reads "{text}".' for row, text in readings if text}
         rest = {row: context for row, context in enumerate(contexts) if row not in captions}
@@ -65,18 +65,16 @@ class SmolVlm:
         captions |= zip(rest, map(self._confirm, answers, rest.values()), strict=True)
         return [captions[row] for row in range(len(pictures))]
 
-    def _look_at(self, picture: np.ndarray) -> np.ndarray:
-        """The start of a conversation about a picture, which all questions about it share."""
+    def _look_at(self, picture: np.ndarray) -> tuple[np.ndarray, bool]:
+        """The context of all questions about a picture, and whether it is a slide or a title."""
         # The model was trained on pictures that are stretched to a square.
         square = Image.fromarray(picture).resize((STILL_SIDE,) * 2, Image.Resampling.LANCZOS)
         seen = self._network.see(np.asarray(square, np.float32) / 127.5 - 1)
         before = self._network.embed(self._tokens(_BEFORE))
-        return self._network.begin(np.concatenate([before, seen]))
-
-    def _is_text(self, picture: np.ndarray, context: np.ndarray) -> bool:
-        """Whether a picture is a slide, a title card or a screen."""
+        prompt = self._tokens(_AFTER.format(_IS_TEXT, ""))
+        context, logits = self._network.begin(np.concatenate([before, seen]), prompt)
         least = _FAIRLY_SURE_OF_TEXT if _is_flat(picture) else _SURE_OF_TEXT
-        return self._chance_of_yes(context, _IS_TEXT) >= least
+        return context, self._chance_of_yes(logits) >= least
 
     def _read(self, contexts: list[np.ndarray]) -> list[str | None]:
         """What each picture's text says, if it is legible."""
@@ -85,16 +83,16 @@ class SmolVlm:
 
     def _confirm(self, answer: Answer, context: np.ndarray) -> str:
         """As much of an answer as the model stands by."""
-        return confirmed(
-            caption_of(answer),
-            lambda phrase: self._chance_of_yes(context, _IS_SHOWN.format(phrase)),
-        )
 
-    def _chance_of_yes(self, context: np.ndarray, question: str) -> float:
+        def sureness(phrase: str) -> float:
+            prompt = self._tokens(_AFTER.format(_IS_SHOWN.format(phrase), ""))
+            return self._chance_of_yes(next(self._network.predict([context], prompt, 1))[0])
+
+        return confirmed(caption_of(answer), sureness)
+
+    def _chance_of_yes(self, logits: np.ndarray) -> float:
         """The probability that the answer is yes rather than no."""
-        prompt = self._tokens(_AFTER.format(question, ""))
-        logits = next(self._network.predict([context], prompt, 1))
-        return float(_softmax(logits[:, [self._yes, self._no]])[0, 0])
+        return float(_softmax(logits[None, [self._yes, self._no]])[0, 0])
 
     def _ask(
         self,

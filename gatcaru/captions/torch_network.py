@@ -29,9 +29,9 @@ class TorchNetwork:
         """The embeddings (tokens, width) of a text."""
         return self._parts.text_model.embed_tokens.weight[list(tokens)].float().cpu().numpy()
 
-    def begin(self, embeddings: np.ndarray) -> np.ndarray:
-        """The context is the embeddings themselves, which a GPU reads again in no time."""
-        return embeddings
+    def begin(self, embeddings: np.ndarray, prompt: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """A context, and the logits after a first prompt. A GPU soon reads a context again."""
+        return embeddings, next(self.predict([embeddings], prompt, 1))[0]
 
     def predict(
         self, contexts: Sequence[np.ndarray], prompt: Sequence[int], steps: int

@@ -18,7 +18,7 @@ from gatcaru.progress import Progress, silent
 from gatcaru.streams import Streams, even_edges
 
 _BATCH = 8
-_BACKLOG_BYTES = 64_000_000  # Decoding may run this far ahead of encoding.
+_BACKLOG_BYTES = 24_000_000  # Decoding may run this far ahead of encoding.
 _PATCH_S = 0.96
 _PATCH_SAMPLES = 95 * 160 + 512  # 96 frames of the log-mel front end.
 

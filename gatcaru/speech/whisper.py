@@ -1,9 +1,7 @@
 """A Whisper model on a device: windows of sound to their language and timed words."""
 
-import ctypes
 import json
 import logging
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +16,7 @@ from gatcaru.media.sound import SAMPLE_RATE
 from gatcaru.runtime.sessions import open_session
 from gatcaru.speech.conversion import ENCODER, MEL_FILTERS
 from gatcaru.speech.decoding import Decoder, Heard
-from gatcaru.threads import cores
+from gatcaru.threads import cores, release_free_memory
 
 logger = logging.getLogger(__name__)
 
@@ -108,8 +106,7 @@ class Whisper:
         ctranslate2.clear_cpu_allocator_cache()
         if self._cpu_encoder:
             self._cpu_encoder.set_providers(["CPUExecutionProvider"])  # Starts with a new arena.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)  # The C library of most Linux systems keeps what other threads have freed.
+        release_free_memory()
 
     def _languages(self, encoded: np.ndarray, known: Sequence[str] = ()) -> list[str]:
         """An accent or noise misleads Whisper, so a doubtful window follows the others."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from gatcaru.config.features import SENTENCE_ENCODER
 from gatcaru.hub import fetch, loading
+from gatcaru.text.tokens import TextTokenizer
 from gatcaru.text.transformer import BERT, Transformer, unit_length
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -46,7 +47,7 @@ class Embedder:
         """Texts to unit vectors (n, size). Only a text's first 128 tokens count."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         with loading(self.name, "a sentence encoder of the BERT architecture"):
-            tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(list(rows))]
+            tokens = self._tokenize(list(rows))
             vectors = np.zeros((len(rows), self._settings["hidden_size"]), np.float32)
             model = self._model(self._device if sum(map(len, tokens)) > _QUERY_TOKENS else None)
             for batch in _batches([len(ids) for ids in tokens]):
@@ -55,7 +56,7 @@ class Embedder:
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         """Each text's length in tokens, without the marks of its start and end."""
-        return [len(encoding) - 2 for encoding in self._tokenizer.encode_batch(list(texts))]
+        return [len(tokens) - 2 for tokens in self._tokenize(texts)]
 
     @cached_property
     def _folder(self) -> Path:
@@ -69,13 +70,8 @@ class Embedder:
         return settings
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_buffer((self._folder / "tokenizer.json").read_bytes())
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        return tokenizer
+    def _tokenize(self) -> TextTokenizer:
+        return TextTokenizer(self._folder / "tokenizer.json", _MAX_TOKENS)
 
     def _model(self, device: str | None) -> Transformer:
         if device not in self._models:

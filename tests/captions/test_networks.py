@@ -36,12 +36,12 @@ def tiny(tmp_path_factory):
 
 
 def error_of(network, expected):
-    contexts = [
-        network.begin(np.concatenate([network.embed(BEFORE), network.see(p)])) for p in PIXELS
-    ]
-    next(network.predict(contexts, [10, 11], 1))  # Another question must leave no mark.
+    starts = [np.concatenate([network.embed(BEFORE), network.see(p)]) for p in PIXELS]
+    contexts = [network.begin(start, [10, 11])[0] for start in starts]  # This must leave no mark.
+    first = np.stack([network.begin(start, QUESTION)[1] for start in starts])
     steps = network.predict(contexts, QUESTION, 3)
     logits = np.stack([next(steps), *map(steps.send, WRITTEN)], 1)
+    np.testing.assert_allclose(first, logits[:, 0], atol=0.05)
     return np.linalg.norm(logits - expected) / np.linalg.norm(expected)
 
 
