@@ -48,6 +48,7 @@ def _tune_process() -> None:
     """Settings of the whole process, which only a program may change, and not a library."""
     # Decoding and the models share the cores, so a waiting thread must neither spin nor starve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     # Models load from the disk too quickly to need a bar. Downloads draw their own.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -75,7 +75,7 @@ class PictureEncoder:
     def _load_siglip(self) -> Encode:
         revision, phrases = self._features.revision(siglip.MODEL), self._features.phrases
         images = siglip.SiglipImages(self._device, revision, exact=self._precision == "fp32")
-        texts = siglip.SiglipTexts(revision)(phrases) if phrases else None
+        texts = siglip.embed_phrases(phrases, revision) if phrases else None
 
         def encode(frames: np.ndarray) -> dict[str, np.ndarray]:
             embeddings, patches = images.encode(frames)

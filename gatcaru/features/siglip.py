@@ -1,12 +1,16 @@
 """SigLIP 2, which embeds pictures and texts in one space. Its two towers load separately."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gatcaru.hub import fetch
+from gatcaru.errors import DamagedError, GatcaruError
+from gatcaru.files import cache_folder, digest
+from gatcaru.hub import REVISIONS, fetch
+from gatcaru.tensorfile import TensorFile
 from gatcaru.text.transformer import SIGLIP, Transformer, unit_length
 
 MODEL = "google/siglip2-base-patch16-224"
@@ -90,6 +94,18 @@ class SiglipTexts:
     @cached_property
     def _tower(self) -> Transformer:
         return _tower("text_model.", self._revision, None, True)
+
+
+def embed_phrases(phrases: Sequence[str], revision: str | None) -> np.ndarray:
+    """The vectors of a model's fixed phrases. The cache keeps them, which spares the text tower."""
+    name = f"phrases-{digest(phrases, revision or REVISIONS[MODEL])}.safetensors"
+    file = TensorFile(cache_folder() / "models" / name, "")
+    with suppress(DamagedError), file.checked():
+        return file.read()["vectors"]
+    vectors = SiglipTexts(revision)(phrases)
+    with suppress(GatcaruError):
+        file.write({}, {"vectors": vectors})
+    return vectors
 
 
 def _tower(prefix: str, revision: str | None, device: str | None, exact: bool) -> Transformer:

@@ -54,6 +54,13 @@ def test_sentences_agree_with_transformers_as_a_query_and_in_bulk():
     assert embed([]).shape == (0, 384)
 
 
+def test_fixed_phrases_are_embedded_once_and_kept_apart(tmp_path, monkeypatch):
+    monkeypatch.setenv("GATCARU_CACHE", str(tmp_path))
+    dog, cat = (siglip.embed_phrases([text], None) for text in ("a dog", "a cat"))
+    monkeypatch.setattr(siglip, "SiglipTexts", None)
+    assert np.array_equal(siglip.embed_phrases(["a dog"], None), dog) and dog @ cat.T < 0.99
+
+
 def test_a_query_imports_neither_torch_nor_transformers():
     code = (
         "import sys; from gatcaru.features.siglip import SiglipTexts;"
