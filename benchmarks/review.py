@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,6 +19,11 @@ import requests
 from gatcaru.export.folder import Receipt
 from gatcaru.files import fingerprint
 from gatcaru.summary import Record, Scene, Scores, Video
+
+_STARTS = {
+    "CLI": ("-m", "gatcaru", "review", "--no-browser"),
+    "API": ("-c", "import gatcaru, sys; gatcaru.review(sys.argv[1], browser=False)"),
+}
 
 
 def write_results(directory: Path, video: Path, duration_s: int, scenes: int, count: int) -> None:
@@ -37,9 +43,9 @@ def write_results(directory: Path, video: Path, duration_s: int, scenes: int, co
         (folder / "summary.json").write_text(record.to_json(), encoding="utf-8")
 
 
-def time_app(directory: Path, segment: int) -> list[float]:
+def time_app(directory: Path, segment: int, start: Sequence[str]) -> list[float]:
     """Seconds to start, to list the results, to open one, and to convert a segment of its video."""
-    command = [sys.executable, "-m", "gatcaru", "review", str(directory), "--no-browser"]
+    command = [sys.executable, *start, str(directory)]
     marks = [time.perf_counter()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
 
@@ -66,5 +72,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             video = Path(sys.argv[1], f"{name}.mp4")
             write_results(Path(scratch), video, duration_s, scenes, count)
-            times_s = time_app(Path(scratch), duration_s // 7)
-        print(f"| {count} of {name} |", *(f"{time_s:.2f} |" for time_s in times_s))
+            for way, start in _STARTS.items():
+                times_s = time_app(Path(scratch), duration_s // 7, start)
+                print(f"| {count} of {name}, {way} |", *(f"{time_s:.2f} |" for time_s in times_s))

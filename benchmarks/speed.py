@@ -1,23 +1,28 @@
 """Time every feature through the CLI and the Python API, beside its baseline, in one run.
 
-    python -m benchmarks.speed DATA FOLDER [--only TEXT ...] [--before CHECKOUT]
+    python -m benchmarks.speed DATA FOLDER [--only TEXT ...] [--before CHECKOUT] [--runs N]
 
 Each row is a whole process with an empty analysis cache. FOLDER keeps the videos that are made.
-CHECKOUT is another release's source, which is then timed on the short clip too.
+CHECKOUT is another release's source, which is then timed on the short clip too. The rows and their
+baselines take turns N times, and the table has their medians.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import median
+from unittest import mock
 
 from benchmarks.edits import assemble, ffmpeg, shots
 from gatcaru.files import cache_folder
@@ -109,6 +114,11 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
     def usual(video: Path) -> Timing:
         return timed("-m", "benchmarks.usual_pipeline", video, out.with_name("usual.mp4"))
 
+    def without_bfloat16(*arguments: object) -> Timing:
+        """oneDNN has the only bfloat16 kernels. What still asks for them is emulated, and slow."""
+        with mock.patch.dict(os.environ, ONEDNN_MAX_CPU_ISA="AVX512_CORE_VNNI"):
+            return cli(*arguments)
+
     def video_rows(label: str, video: Path) -> Iterator[Row]:
         baseline = None if label in ("12 min", "2 h") else lambda: usual(video)
         command, quick = ("summarize", video, "-o", out), ("--captioner", "none", "--no-speech")
@@ -130,6 +140,7 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
                 baseline,
             )
             yield f"{label}, accurate, API", lambda: api(f"{accurate}.save({str(out)!r})"), baseline
+            yield f"{label}, defaults, no bfloat16", lambda: without_bfloat16(*command), baseline
             yield f"{label}, defaults, CLI", lambda: cli(*command), baseline
             yield (
                 f"{label}, defaults, other length",
@@ -164,6 +175,7 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
         yield f"combine {label}, API", lambda: api(call), None
 
     def find_rows(label: str, place: Path) -> Iterator[Row]:
+        yield f"find in {label}, first, API", lambda: api(f"find('a dog', {str(place)!r})"), None
         yield f"find in {label}, first, CLI", lambda: cli("find", "a dog", place), None
         yield (
             f"find in {label}, second, CLI",
@@ -177,6 +189,12 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
             None,
         )
 
+    def predict_rows(label: str) -> Iterator[Row]:
+        """These read the store that the row before has made."""
+        code = f"import gatcaru; gatcaru.predict({str(out)!r})"
+        yield f"predict {label}, CLI", lambda: cli("predict", out, fresh=False), None
+        yield f"predict {label}, API", lambda: timed("-c", code), None
+
     def at_once(count: int) -> Timing:
         """Runs with the defaults on as many copies of a short clip, each in its own process."""
         clear()
@@ -188,11 +206,12 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
     yield "10 s, defaults, one at once", lambda: at_once(1), None
     yield "10 s, defaults, two at once", lambda: at_once(2), None
     if before:
-        yield "10 s, defaults, the earlier release, twice", lambda: (earlier(), earlier())[1], None
+        yield "10 s, defaults, the earlier release", earlier, None
     yield from combine_rows("5 clips", out.with_name("few"))
     yield from combine_rows("200 clips", out.with_name("clips"))
     yield from find_rows("10 s", videos["10 s"])
-    yield from find_rows("10 h", make_lectures(videos["720p"], out.with_name("lectures")))
+    lectures = make_lectures(videos["720p"], out.with_name("lectures"))
+    yield from find_rows("10 h", lectures)
 
     manifest = out.with_name("two.jsonl")
     manifest.write_text(
@@ -210,12 +229,9 @@ def rows(videos: dict[str, Path], out: Path, before: Path | None) -> Iterator[Ro
         lambda: api(f"prepare({str(manifest)!r}, {str(out)!r})"),
         baseline,
     )
-    yield "predict two of 720p, CLI", lambda: cli("predict", out, fresh=False), None
-    yield (
-        "predict two of 720p, API",
-        lambda: timed("-c", f"import gatcaru; gatcaru.predict({str(out)!r})"),
-        None,
-    )
+    yield from predict_rows("two of 720p")
+    yield "prepare 10 h, CLI", lambda: cli("prepare", lectures, "-o", out), None
+    yield from predict_rows("10 h")
 
 
 def main() -> None:
@@ -226,18 +242,28 @@ def main() -> None:
         "--only", nargs="+", default=[""], help="rows whose name holds any of these"
     )
     parser.add_argument("--before", type=Path, help="a checkout of another release")
+    parser.add_argument("--runs", type=int, default=1)
     given = parser.parse_args()
     folder = given.folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["GATCARU_CACHE"] = str(folder / "cache")
     videos = make_videos(given.data / "clips", folder)
-    timed("-m", "gatcaru", "summarize", videos["10 s"], "-o", folder / "out")  # Downloads.
+    for checkout in filter(None, (Path(__file__).parents[1], given.before)):
+        compileall.compile_dir(checkout / "gatcaru", quiet=1)  # As pip does when it installs.
+    for model in ((), ("--model", "accurate")):  # Downloads and converts.
+        timed("-m", "gatcaru", "summarize", videos["10 s"], "-o", folder / "out", *model)
+    found: dict[str, list[tuple[Timing, Timing | None]]] = defaultdict(list)
+    for _ in range(given.runs):
+        for name, work, baseline in rows(videos, folder / "out", given.before):
+            if any(text in name for text in given.only):
+                found[name].append((work(), baseline() if baseline else None))
+                print(name, *found[name][-1], file=sys.stderr)
     print("| Work | Seconds | Peak MB | Usual pipeline | Ratio |\n|---|---|---|---|---|")
-    for name, work, baseline in rows(videos, folder / "out", given.before):
-        if any(text in name for text in given.only):
-            ours, usual = work(), baseline() if baseline else None
-            versus = f"{usual.seconds:.1f} | {usual.seconds / ours.seconds:.2f}" if usual else " | "
-            print(f"| {name} | {ours.seconds:.2f} | {ours.megabytes:.0f} | {versus} |", flush=True)
+    for name, runs in found.items():
+        seconds, peak = median(t.seconds for t, _ in runs), max(t.megabytes for t, _ in runs)
+        usual = [timing.seconds for _, timing in runs if timing]
+        versus = f"{median(usual):.1f} | {median(usual) / seconds:.2f}" if usual else " | "
+        print(f"| {name} | {seconds:.2f} | {peak:.0f} | {versus} |")
 
 
 if __name__ == "__main__":
