@@ -1,8 +1,6 @@
 """Sharing work out among threads. It pays where the work is done outside Python, as decoding is."""
 
-import ctypes
 import os
-import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,12 +20,6 @@ def cores() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(count or 1, int(asked) or count or 1) if asked.isdecimal() else count or 1
-
-
-def release_free_memory() -> None:
-    """The C library of most Linux systems keeps what other threads have freed, until it is told."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 @dataclass(frozen=True)

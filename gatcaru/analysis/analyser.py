@@ -16,8 +16,8 @@ from gatcaru.analysis.video import FEATURES, analyse, decoding_settings
 from gatcaru.features.extractor import Extractor
 from gatcaru.files import digest, stamp
 from gatcaru.media.source import probe
+from gatcaru.memory import release_free_memory
 from gatcaru.progress import Progress
-from gatcaru.threads import release_free_memory
 
 T = TypeVar("T")
 

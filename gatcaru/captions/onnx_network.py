@@ -17,7 +17,7 @@ class OnnxNetwork:
     """The vision tower and the language model of the SmolVLM in `folder`."""
 
     def __init__(self, folder: Path, threads: int) -> None:
-        self._weights = folder / "model.safetensors"
+        self._weights = safe_open(folder / "model.safetensors", "numpy")
         config = json.loads((folder / "config.json").read_bytes())
         self._patch, sizes = config["vision_config"]["patch_size"], config["text_config"]
         self._slots, self._heads = 2 * sizes["num_hidden_layers"], sizes["num_key_value_heads"]
@@ -33,9 +33,8 @@ class OnnxNetwork:
 
     def embed(self, tokens: Sequence[int]) -> np.ndarray:
         """The embeddings (tokens, width) of a text."""
-        with safe_open(self._weights, "numpy") as file:  # Only these rows are read.
-            table = file.get_slice("model.text_model.embed_tokens.weight")
-            return np.concatenate([table[token : token + 1] for token in tokens])
+        table = self._weights.get_slice("model.text_model.embed_tokens.weight")
+        return np.concatenate([table[token : token + 1] for token in tokens])  # Reads only these.
 
     def begin(self, embeddings: np.ndarray, prompt: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Read the start (tokens, width) of a conversation and a first prompt, in one pass.

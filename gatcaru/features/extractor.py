@@ -14,6 +14,7 @@ from gatcaru.features.pictures import Encode, PictureEncoder
 from gatcaru.media.scan import Scanned, scan
 from gatcaru.media.sound import SAMPLE_RATE
 from gatcaru.media.source import Source
+from gatcaru.memory import collector_paused
 from gatcaru.progress import Progress, silent
 from gatcaru.streams import Streams, even_edges
 
@@ -125,8 +126,8 @@ class Extractor:
 
 
 def _use_one_core() -> None:
-    from gatcaru.devices import use_one_core  # Imports torch.
-
+    with collector_paused():
+        from gatcaru.devices import use_one_core  # Imports torch.
     use_one_core()
 
 

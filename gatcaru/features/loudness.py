@@ -88,7 +88,8 @@ class LoudnessMeter:
         power = np.zeros((len(windows), BANDS))
         if samples.any():
             spectra = np.fft.rfft(windows * np.hanning(_WINDOW).astype(np.float32))
-            power = np.square(np.abs(spectra)) @ self._band_weights
+            # A matrix product would leave BLAS's threads spinning beside the decoders.
+            power = np.einsum("wf,fb->wb", np.square(np.abs(spectra)), self._band_weights)
         self._rows.append((10 * np.log10(power + 10 ** (SILENCE_DB / 10))).astype(np.float16))
 
     @cached_property

@@ -10,6 +10,7 @@ from gatcaru.config.features import FeatureConfig, Precision
 from gatcaru.features import siglip
 from gatcaru.features.download import backbone_folder
 from gatcaru.hub import fetch
+from gatcaru.memory import collector_paused
 
 Encode = Callable[[np.ndarray], dict[str, np.ndarray]]
 """A batch of frames or sounds to named arrays with a row for each."""
@@ -57,7 +58,8 @@ class PictureEncoder:
 
     @cached_property
     def _encoders(self) -> list[tuple[int, Encode]]:
-        from gatcaru.features.backbones import load_backbone  # Imports torch.
+        with collector_paused():
+            from gatcaru.features.backbones import load_backbone  # Imports torch.
 
         features = self._features
         encoders = [(features.size, load_backbone(features, self._device, self._precision))]

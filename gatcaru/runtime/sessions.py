@@ -25,9 +25,15 @@ _ALONE = {
 }
 
 
-def open_session(path: Path, threads: int, *, alone: bool = False) -> InferenceSession:
-    """Load a graph. If it runs `alone`, its threads stay awake between its operations."""
+def open_session(
+    path: Path, threads: int, *, alone: bool = False, arena: bool = True
+) -> InferenceSession:
+    """Load a graph. If it runs `alone`, its threads stay awake between its operations.
+
+    With an `arena`, the memory of one run is kept for the next, as long as the session lives.
+    """
     options = onnxruntime.SessionOptions()
+    options.enable_cpu_mem_arena = arena
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     for name, value in (_ALONE if alone else _SHARING).items():
         options.add_session_config_entry(f"session.{name}", value)

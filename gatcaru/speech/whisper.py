@@ -13,10 +13,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from onnxruntime import InferenceSession
 
 from gatcaru.media.sound import SAMPLE_RATE
+from gatcaru.memory import release_free_memory
 from gatcaru.runtime.sessions import open_session
 from gatcaru.speech.conversion import ENCODER, MEL_FILTERS
 from gatcaru.speech.decoding import Decoder, Heard
-from gatcaru.threads import cores, release_free_memory
+from gatcaru.threads import cores
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,8 @@ class Whisper:
             self._model = ctranslate2.models.Whisper(
                 str(folder), compute_type="int8", inter_threads=self.workers, intra_threads=1
             )
-            self._cpu_encoder = open_session(folder / ENCODER, min(cores() // self.workers, 8))
+            threads = min(cores() // self.workers, 8)
+            self._cpu_encoder = open_session(folder / ENCODER, threads, arena=False)
         self._decoder = Decoder(self._model, self._vocabulary)
 
     def languages(self, sounds: Sequence[np.ndarray]) -> list[str]:
@@ -104,8 +106,6 @@ class Whisper:
     def release_memory(self) -> None:
         """Give back what the work took, which is hundreds of MB. The model stays loaded."""
         ctranslate2.clear_cpu_allocator_cache()
-        if self._cpu_encoder:
-            self._cpu_encoder.set_providers(["CPUExecutionProvider"])  # Starts with a new arena.
         release_free_memory()
 
     def _languages(self, encoded: np.ndarray, known: Sequence[str] = ()) -> list[str]:

@@ -7,23 +7,29 @@ stops every other thread meanwhile. A video's words hold only a few thousand of 
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
+
+from gatcaru.memory import collector_paused
 
 
 class TextTokenizer:
     """The tokenizer in a `tokenizer.json`, which gives at most `most` tokens for a text."""
 
     def __init__(self, path: Path, most: int) -> None:
-        self._most, self._settings = most, json.loads(path.read_bytes())
-        model = self._settings["model"]
-        self._pieces = model["vocab"] if model.get("type") == "Unigram" else []
-        self._ids = {piece: number for number, (piece, _) in enumerate(self._pieces)}
-        self._longest = max(map(len, self._ids), default=0)
+        with collector_paused():
+            self._most, self._settings = most, json.loads(path.read_bytes())
+            model = self._settings["model"]
+            pairs = model.pop("vocab") if _is_sentencepiece(self._settings) else []
+            self._pieces = [piece for piece, _ in pairs]
+            self._scores = [score for _, score in pairs]
+            del pairs
+        self._ids = {piece: number for number, piece in enumerate(self._pieces)}
+        self._longest = max(map(len, self._pieces), default=0)
         self._always = [token["id"] for token in self._settings["added_tokens"]]
         if self._pieces:  # The lowest score sets that of an unknown character.
-            scores = [score for _, score in self._pieces]
-            self._always += [model["unk_id"], scores.index(min(scores))]
+            self._always += [model["unk_id"], self._scores.index(min(self._scores))]
         self._base = self._build(sorted(set(self._always)))
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
@@ -51,9 +57,17 @@ class TextTokenizer:
     def _build(self, used: list[int]) -> Tokenizer:
         model = self._settings["model"]
         if self._pieces:
-            vocabulary = [self._pieces[number] for number in used]
+            vocabulary = [(self._pieces[number], self._scores[number]) for number in used]
             model = model | {"vocab": vocabulary, "unk_id": used.index(model["unk_id"])}
         tokenizer = Tokenizer.from_str(json.dumps(self._settings | {"model": model}))
         tokenizer.no_padding()
         tokenizer.enable_truncation(self._most)
         return tokenizer
+
+
+def _is_sentencepiece(settings: dict[str, Any]) -> bool:
+    """Whether the tokens are pieces of the normalised words. Any other kind is loaded whole."""
+    marks_words = "Metaspace" in str(settings["pre_tokenizer"])
+    return bool(
+        settings["model"].get("type") == "Unigram" and settings["normalizer"] and marks_words
+    )
