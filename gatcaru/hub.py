@@ -37,8 +37,11 @@ def fetch(name: str, revision: str | None = None) -> Path:
     """
     if Path(name).is_dir():
         return Path(name)
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from tqdm import tqdm
+
+    # People set a huge timeout to mean none, and beyond 24 days it overflows in the hub's client.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
     class HiddenBar(tqdm):
         def __init__(self, *arguments: object, **options: object) -> None:

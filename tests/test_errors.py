@@ -4,6 +4,7 @@ import sys
 import av
 import pytest
 import torch
+from huggingface_hub import constants
 
 from gatcaru import GatcaruError, cli
 from gatcaru.config.features import VGG16
@@ -62,6 +63,12 @@ def test_auto_passes_over_a_gpu_that_torch_cannot_drive(monkeypatch):
 
 def test_the_pinned_revision_is_the_one_used():
     assert fetch(VGG16).name == REVISIONS[VGG16]
+
+
+def test_a_huge_timeout_is_one_that_the_system_can_wait_for(monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**10)
+    fetch(VGG16)
+    assert 3600 <= constants.HF_HUB_ETAG_TIMEOUT < 2**31 / 1000
 
 
 def test_offline_with_the_models_alone_and_no_usable_cache(film, tmp_path):
