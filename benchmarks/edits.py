@@ -58,7 +58,7 @@ def assemble(
     picture = [*command.split(), *encoding, "-f", "mp4", str(silent := path.with_suffix(".tmp"))]
     with subprocess.Popen(picture, stdin=subprocess.PIPE) as encoder, sound.open("wb") as samples:
         while (left := seconds * FPS - sum(lengths)) > 0:
-            last = rng.choice([index for index in range(len(shots)) if index != last])
+            last = int(rng.choice([index for index in range(len(shots)) if index != last]))
             clip, start_s, end_s = shots[last]
             frames = min(left, int(min(end_s - start_s, rng.uniform(2, 9)) * FPS))
             at_s = rng.uniform(start_s, end_s - frames / FPS)

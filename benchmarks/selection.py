@@ -99,7 +99,7 @@ def sentence_ends(tvsum: Path, baseline: Path | None) -> None:
             for row, clips in zip(counts, cuts_of(summarizer, video, baseline), strict=True):
                 edges_s = np.ravel(clips)[:, None]
                 within = (edges_s > starts_s + TOLERANCE_S) & (edges_s < ends_s - TOLERANCE_S)
-                row += within.any(1).sum(), len(edges_s), (np.diff(clips) < 1.999).sum()
+                row += np.array([within.any(1).sum(), len(edges_s), (np.diff(clips) < 1.999).sum()])
     for name, (within, ends, short) in zip(("gatcaru", "0.2.0"), counts, strict=False):
         print(f"{name}: {within:.0f} of {ends:.0f} ends in a sentence, {short:.0f} clips under 2 s")
 

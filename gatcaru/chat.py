@@ -117,7 +117,7 @@ class ChatClient:
         try:
             choice = body["choices"][0]
             text = without_thoughts(choice["message"].get("content") or "")
-        except (LookupError, TypeError, AttributeError):
+        except LookupError, TypeError, AttributeError:
             raise self._error("did not answer with a chat completion. Check the URL.") from None
         text = self._redacted(text).encode(errors="ignore").decode()  # JSON allows half an emoji.
         return Reply(text, choice.get("finish_reason") != "length")
@@ -194,7 +194,7 @@ class ChatClient:
                             raise self._error("did not finish its answer. Try another model.")
                 return response.status_code, bytes(content)
         # The libraries' messages quote the query and the headers, so they are left out.
-        except (requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError):
+        except requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError:
             cause = f"gave no answer in {self._timeout_s:g} s. Try a smaller model."
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             cause = f"could not be reached ({type(error).__name__}). Check the URL and the server."

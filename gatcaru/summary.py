@@ -207,5 +207,5 @@ class Record(_Part):
             raise GatcaruError(
                 f"{path}, line {error.lineno}: {error.msg}. Mend the JSON."
             ) from None
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise GatcaruError(f"{path}: is not a summary. Name a summary.json.") from None

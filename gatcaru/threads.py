@@ -8,9 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from threading import Event
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 _PARTS_AHEAD = 3  # For each worker, so that one long part does not leave the others idle.
 
@@ -23,7 +20,7 @@ def cores() -> int:
 
 
 @dataclass(frozen=True)
-class Part(Generic[T]):
+class Part[T]:
     """A share of some work, which is done as its `results` are read."""
 
     results: Iterator[T]
@@ -31,7 +28,7 @@ class Part(Generic[T]):
     """Whether all its results may be kept in memory."""
 
 
-def in_order(parts: Iterable[Part[T]], workers: int) -> Generator[T, None, None]:
+def in_order[T](parts: Iterable[Part[T]], workers: int) -> Generator[T]:
     """The results of all the parts. Brief ones are worked on ahead, and the rest in their turn."""
     stopped = Event()
     running: deque[Future[list[T]]] = deque()
@@ -57,7 +54,7 @@ def in_order(parts: Iterable[Part[T]], workers: int) -> Generator[T, None, None]
 
 
 @contextmanager
-def read_ahead(items: Iterator[T], count: int) -> Iterator[Iterator[T]]:
+def read_ahead[T](items: Iterator[T], count: int) -> Iterator[Iterator[T]]:
     """Yield the same items, which another thread makes at once, `count` at a time."""
 
     def results(future: Future[list[T]]) -> Iterator[T]:

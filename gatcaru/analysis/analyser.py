@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import TypeVar
 
 from gatcaru.analysis.inputs import each_video
 from gatcaru.analysis.notices import Notices
@@ -18,8 +17,6 @@ from gatcaru.files import digest, stamp
 from gatcaru.media.source import probe
 from gatcaru.memory import release_free_memory
 from gatcaru.progress import Progress
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,9 @@ class Analyser:
 
 
 @contextmanager
-def _in_background(work: Callable[[Progress], T], progress: Progress) -> Iterator[Callable[[], T]]:
+def _in_background[T](
+    work: Callable[[Progress], T], progress: Progress
+) -> Iterator[Callable[[], T]]:
     """Start `work` on a thread, and give a function that waits for its result.
 
     Its progress is passed on only during that wait, so that the user's hook is called from one

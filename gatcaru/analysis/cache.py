@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +23,12 @@ CACHE_BYTES = 4_000_000_000
 
 _TRIM_EVERY_S = 60
 
-T = TypeVar("T")
 Header = dict[str, Any]
 Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Layer(Generic[T]):
+class Layer[T]:
     """One kind of cached value, and how it becomes a JSON header and arrays."""
 
     name: str

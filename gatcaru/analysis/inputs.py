@@ -5,15 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from gatcaru.analysis.notices import Notices
 from gatcaru.data.folders import find_videos
 from gatcaru.errors import GatcaruError, SetupError, failure
 from gatcaru.media.source import probe
 from gatcaru.progress import Progress
-
-T = TypeVar("T")
 
 Videos = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 """A video, a folder of videos, or several of either."""
@@ -46,7 +43,7 @@ def list_videos(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, str]]:
     return list(videos.values()), unreadable
 
 
-def each_video(
+def each_video[T](
     videos: Sequence[Path], work: Callable[[Path, Notices], T], notices: Notices, progress: Progress
 ) -> list[T]:
     """The results of some work on each video. Of several, one that fails is named and left out."""

@@ -48,7 +48,7 @@ class OnnxNetwork:
 
     def predict(
         self, contexts: Sequence[np.ndarray], prompt: Sequence[int], steps: int
-    ) -> Generator[np.ndarray, Sequence[int], None]:
+    ) -> Generator[np.ndarray, Sequence[int]]:
         """Continue contexts of one length with a prompt, and then with the tokens that are sent.
 
         Yields the logits (contexts, vocabulary) of the next token, at most `steps` times.

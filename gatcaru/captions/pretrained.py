@@ -35,7 +35,7 @@ class PretrainedCaptioner:
         def distinct() -> Iterator[Stills]:
             last: Stills = []
             for stills in scenes:
-                same = len(stills) == len(last) and all(map(identical, stills, last))
+                same = len(stills) == len(last) and all(map(identical, stills, last, strict=True))
                 shown_for.append(shown_for[-1] + (not same) if shown_for else 0)
                 if not same:
                     yield (last := stills)

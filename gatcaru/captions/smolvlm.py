@@ -62,7 +62,7 @@ class SmolVlm:
         captions = {row: f'The screen reads "{text}".' for row, text in readings if text}
         rest = {row: context for row, context in enumerate(contexts) if row not in captions}
         answers = self._ask([*rest.values()], QUESTION, f" {OPENING}", is_sentence)
-        captions |= zip(rest, map(self._confirm, answers, rest.values()), strict=True)
+        captions |= zip(rest, map(self._confirm, answers, rest.values(), strict=True), strict=True)
         return [captions[row] for row in range(len(pictures))]
 
     def _look_at(self, picture: np.ndarray) -> tuple[np.ndarray, bool]:

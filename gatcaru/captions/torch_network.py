@@ -35,7 +35,7 @@ class TorchNetwork:
 
     def predict(
         self, contexts: Sequence[np.ndarray], prompt: Sequence[int], steps: int
-    ) -> Generator[np.ndarray, Sequence[int], None]:
+    ) -> Generator[np.ndarray, Sequence[int]]:
         """Yield the logits (contexts, vocabulary) after the prompt, and after each token sent."""
         language, cache, question = self._parts.text_model, None, self.embed(prompt)
         whole = np.stack([np.concatenate([context, question]) for context in contexts])

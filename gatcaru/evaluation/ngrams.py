@@ -86,7 +86,7 @@ def rouge_l(captions: Sequence[Words], references: Sequence[Sequence[Words]]) ->
         recall = max(count / len(text) for count, text in zip(shared, texts, strict=True) if count)
         return (1 + _ROUGE_BETA**2) * precision * recall / (recall + _ROUGE_BETA**2 * precision)
 
-    return fmean(map(f_score, captions, references))
+    return fmean(map(f_score, captions, references, strict=True))
 
 
 def _ngrams(text: Words, n: int) -> Counter[Ngram]:

@@ -155,9 +155,7 @@ def video_stream(
     return stream
 
 
-def picture_packets(
-    stream: av.VideoStream, pieces: Sequence[Piece]
-) -> Generator[av.Packet, None, None]:
+def picture_packets(stream: av.VideoStream, pieces: Sequence[Piece]) -> Generator[av.Packet]:
     """The pieces' frames, end to end, encoded for a stream from `video_stream`.
 
     Each piece begins with a keyframe, so encoders that are alike can work on several at once.

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import TypeVar
 
 from gatcaru.media.seek import seek_points
 from gatcaru.media.source import Piece, Source
 from gatcaru.threads import Part, cores, in_order
-
-T = TypeVar("T")
 
 _PIXELS_AT_ONCE = 34_000_000  # Four decoders of 4K. Each holds several frames.
 _PARTS_A_WORKER = 4
@@ -21,7 +18,7 @@ def workers_for(sources: Iterable[Source]) -> int:
     return max(1, min(cores(), _PIXELS_AT_ONCE // pixels, 16))
 
 
-def in_parts(
+def in_parts[T](
     pieces: Sequence[Piece],
     work: Callable[[slice, int], Iterator[T]],
     sizes: Sequence[float],

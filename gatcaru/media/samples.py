@@ -53,7 +53,7 @@ class _Sampler:
 
 def samples_of(
     source: Source, packets: Iterable[av.Packet], size: int, wanted: Wanted, log: DecodeLog
-) -> Generator[Sample, None, None]:
+) -> Generator[Sample]:
     """Decode all of a picture's packets. What is skipped or damaged is added to `log`."""
     workers = workers_for([source])
     # In a short video, a long group is better decoded by all the cores together.

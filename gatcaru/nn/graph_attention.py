@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from gatcaru.nn.aft import AFT
 from gatcaru.nn.masks import step_mask
+from gatcaru.nn.sparse_graph import SOURCES, attend
 
 
 class GraphAttention(nn.Module):
@@ -15,7 +16,7 @@ class GraphAttention(nn.Module):
 
         a_ij = softmax over j of (W_q v_i . W_k v_j) / sqrt(d),   message_i = sum_j a_ij W v_j
 
-    A complete graph runs as one fused kernel, and a sparse one through torch-geometric.
+    A complete graph runs as one fused kernel, and a sparse one visits only its edges.
 
     Args:
         width: The size of a node.
@@ -50,16 +51,11 @@ class GraphAttention(nn.Module):
     def exchange(self, nodes: Tensor, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Each node's value and the message it gets, both (batch, steps, heads, width / heads)."""
         mask = step_mask(nodes, lengths)
-        parts = self.project(nodes).unflatten(-1, (3, self.heads, -1)).unbind(2)
-        values = parts[2]
+        query, key, value = self.project(nodes).unflatten(-1, (3, self.heads, -1)).unbind(2)
         if self.graph == "complete":
-            query, key, value = (part.transpose(1, 2) for part in parts)
-            fused = F.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-            return values, fused.transpose(1, 2)
-
-        from gatcaru.nn import sparse_graph  # torch-geometric takes seconds to import.
-
+            query, key, by_head = (part.transpose(1, 2) for part in (query, key, value))
+            fused = F.scaled_dot_product_attention(query, key, by_head, mask[:, None, None])
+            return value, fused.transpose(1, 2)
         with torch.no_grad():
-            edges = sparse_graph.EDGES[self.graph](nodes, mask, self.neighbours)
-        messages = sparse_graph.DotProductMessages()(*(p.flatten(0, 1) for p in parts), edges)
-        return values, messages.reshape(values.shape)
+            sources = SOURCES[self.graph](nodes, mask, self.neighbours)
+        return value, attend(query, key, value, sources, mask)

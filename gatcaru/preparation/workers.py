@@ -7,18 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context, parent_process
-from typing import Any, TypeVar
+from typing import Any
 
 from gatcaru.errors import GatcaruError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]
 """Set only in a worker process, which exists to run it and ends with the job."""
 
 
-def run_all(
+def run_all[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, scheduler: str | None
 ) -> Iterator[Result]:
     """Results in the order in which they finish.
@@ -30,7 +27,7 @@ def run_all(
     return _in_processes(work, items, workers) if workers > 1 else map(work, items)
 
 
-def _in_processes(
+def _in_processes[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], workers: int
 ) -> Iterator[Result]:
     threads = max(1, (os.cpu_count() or 1) // workers)
@@ -65,7 +62,7 @@ def _start_worker(work: Callable[[Any], Any], threads: int) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
-def _on_cluster(
+def _on_cluster[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], address: str
 ) -> Iterator[Result]:
     try:

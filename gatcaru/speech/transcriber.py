@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from threading import Event
-from typing import TypeVar
 
 import numpy as np
 
@@ -21,7 +20,6 @@ from gatcaru.times import Cue, Span
 Read = Callable[[Span], np.ndarray]
 """Gives a span's mono samples at 16 kHz. Several threads call it at once."""
 
-T = TypeVar("T")
 
 # Each passage starts without the text before it, so there are only enough to fill two batches.
 _MOST_PASSAGES, _FEWEST_WINDOWS = 6, 3
@@ -88,6 +86,6 @@ class Transcriber:
         return fit_to_phrases(words, voice.phrases()), main
 
 
-def _split(items: Sequence[T], count: int) -> list[Sequence[T]]:
+def _split[T](items: Sequence[T], count: int) -> list[Sequence[T]]:
     """Consecutive parts of nearly equal length."""
     return [items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count)]

@@ -64,7 +64,8 @@ class Voice:
 
         def is_sure(start: int, stop: int) -> bool:
             chances = self.chances[start:stop]
-            return chances.max() >= _SURE and (chances > _LIKELY).sum() * STEP_S >= _LEAST_LIKELY_S
+            likely_s = np.count_nonzero(chances > _LIKELY) * STEP_S
+            return bool(chances.max() >= _SURE and likely_s >= _LEAST_LIKELY_S)
 
         return [
             passage

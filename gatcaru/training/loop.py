@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 import torch
@@ -23,9 +23,6 @@ from gatcaru.training.process_group import ProcessGroup
 
 logger = logging.getLogger(__name__)
 
-M = TypeVar("M", bound=nn.Module)
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class TrainingRun:
@@ -42,7 +39,7 @@ class TrainingRun:
 
 
 @dataclass(frozen=True)
-class Stage(Generic[M, T]):
+class Stage[M: nn.Module, T]:
     """One module to train, such as the scores or the words, with its batches and its loss."""
 
     name: str
@@ -78,7 +75,9 @@ class _Loss(nn.Module):
         return self.loss(self.module, batch[0])
 
 
-def run_stage(stage: Stage[M, T], training_run: TrainingRun) -> list[dict[str, Any]]:
+def run_stage[M: nn.Module, T](
+    stage: Stage[M, T], training_run: TrainingRun
+) -> list[dict[str, Any]]:
     """Train, leave the best epoch's weights in the module, and return each epoch's results."""
     process_group, folder = training_run.process_group, training_run.folder
     averaged = _running_average(stage.module, stage.average)
@@ -128,7 +127,7 @@ def _running_average(module: nn.Module, decay: float) -> AveragedModel:
     return AveragedModel(module, multi_avg_fn=update).eval()
 
 
-def _epoch(
+def _epoch[M: nn.Module, T](
     stage: Stage[M, T],
     training_run: TrainingRun,
     step: nn.Module,

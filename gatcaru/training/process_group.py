@@ -4,15 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import distributed
 
 from gatcaru.devices import pick_device
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,11 @@ class ProcessGroup:
     rank: int = 0
     size: int = 1
 
-    def share(self, items: Sequence[T]) -> Sequence[T]:
+    def share[T](self, items: Sequence[T]) -> Sequence[T]:
         """This process's part of some work."""
         return items[self.rank :: self.size]
 
-    def batches(
+    def batches[T](
         self, items: Sequence[T], batch_size: int, rng: np.random.Generator
     ) -> list[list[T]]:
         """This process's shuffled batches. All get as many, or some would wait for ever."""

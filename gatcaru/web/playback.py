@@ -42,7 +42,9 @@ class Playback:
     def __init__(self, record: Record, folder: Path) -> None:
         record = checked_sources(record, folder)
         self._durations_s: Sequence[float] = [video.duration_s for video in record.videos]
-        self.sources = list(map(quick_to_seek, open_sources(record), self._durations_s))
+        self.sources = list(
+            map(quick_to_seek, open_sources(record), self._durations_s, strict=True)
+        )
         self.media_type = browser_type(self.sources[0]) if len(self.sources) == 1 else None
         """Set if a browser may be able to play the source's own file."""
         self.segments = math.ceil(round(sum(self._durations_s) / SEGMENT_S, 3))

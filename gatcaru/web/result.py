@@ -113,7 +113,7 @@ class Result:
                 values = json.loads(self._draft_path.read_bytes())
             check_format(self._draft_path, values["format"], Draft.model_fields["format"].default)
             return Draft.model_validate(values)
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise GatcaruError(
                 f"{self._draft_path}: is damaged. Delete it, to go on from {SUMMARY_NAME}."
             ) from None

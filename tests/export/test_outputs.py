@@ -3,11 +3,11 @@ import shutil
 
 import av
 import numpy as np
-import opentimelineio as otio
 import pytest
 from PIL import Image
 
 from tests import made
+from tests.media.checks import ranges, read_tracks
 
 HOSTILE = '=1+1 --> </script><script>document.title="x"</script> & <b>{\\an8}'
 
@@ -52,14 +52,12 @@ def test_the_table_is_on_the_sources_clock_and_holds_no_formula(folder):
     assert (rows[0]["caption"], rows[0]["video"]) == (f"'{HOSTILE}", "'=<script>.mp4")
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("timeline.otio", {}), ("timeline.edl", {"rate": 25})]
-)
-def test_timelines_point_into_the_source(name, options, folder):
-    timeline = otio.adapters.read_from_file(str(folder / name), **options)
-    ranges = [clip.source_range for clip in timeline.video_tracks()[0]]
-    assert [(r.start_time.value, r.duration.value) for r in ranges] == [(0, 75), (135, 90)]
-    assert timeline.audio_tracks()
+@pytest.mark.needs("otiocat")
+@pytest.mark.parametrize("name", ["timeline.otio", "timeline.edl"])
+def test_timelines_point_into_the_source(name, folder):
+    picture, sound, *_ = read_tracks(folder / name, 25)
+    assert ranges(picture) == [(0, 75), (135, 90)]
+    assert (picture.kind, sound.kind) == ("Video", "Audio")
 
 
 def test_clips_and_keyframes(folder):

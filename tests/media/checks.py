@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -21,6 +22,19 @@ def generate(path, picture="testsrc2=s=160x96:r=25", sound=None, options="", sec
     inputs = [part for graph in (picture, sound) if graph for part in ("-f", "lavfi", "-i", graph)]
     ffmpeg(*inputs, "-t", seconds, "-preset", "veryfast", *options.split(), path)
     return path
+
+
+def read_tracks(path, rate):
+    """A timeline's tracks as OpenTimelineIO reads them. It has no wheel for our Python."""
+    options = ["-a", f"rate={rate}"] if path.suffix == ".edl" else []
+    text = subprocess.check_output(["otiocat", path, *options])
+    return json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields)).tracks.children
+
+
+def ranges(track):
+    """The first frame and the number of frames of each item."""
+    spans = (item.source_range for item in track.children)
+    return [(span.start_time.value, span.duration.value) for span in spans]
 
 
 def describe(path):

@@ -2,7 +2,6 @@ import pytest
 import torch
 from torch.autograd import gradcheck
 from torch.nn import functional as F
-from torch_geometric.nn import TransformerConv
 
 from gatcaru.nn import AFT, ChebyshevPool, Fusion, GraphAttention, SpatialAttention
 
@@ -41,17 +40,15 @@ def test_sam_is_a_convolution_over_space_and_time():
     torch.testing.assert_close(sam(maps)[0], expected, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize(("graph", "reach"), [("complete", 9), ("window", 2)])
-def test_graph_attention_agrees_with_transformer_conv(graph, reach):
+@pytest.mark.parametrize(("graph", "reach"), [("complete", 9), ("window", 2), ("window", 30)])
+def test_graph_attention_agrees_with_masked_multihead_attention(graph, reach):
     ours, nodes = GraphAttention(8, 2, graph=graph, neighbours=reach), torch.randn(1, 9, 8)
-    theirs = TransformerConv(8, 4, heads=2, root_weight=False)
-    parts = zip(ours.project.weight.chunk(3), ours.project.bias.chunk(3), strict=True)
-    for layer, (weight, bias) in zip(
-        (theirs.lin_query, theirs.lin_key, theirs.lin_value), parts, strict=True
-    ):
-        layer.weight.data, layer.bias.data = weight, bias
-    edges = torch.tensor([(i, j) for i in range(9) for j in range(9) if abs(i - j) <= reach]).T
-    torch.testing.assert_close(ours.exchange(nodes)[1][0].flatten(1), theirs(nodes[0], edges))
+    theirs = torch.nn.MultiheadAttention(8, 2, batch_first=True)
+    theirs.in_proj_weight, theirs.in_proj_bias = ours.project.weight, ours.project.bias
+    torch.nn.init.eye_(theirs.out_proj.weight)
+    apart = torch.tensor([[abs(i - j) > reach for i in range(9)] for j in range(9)])
+    expected, _ = theirs(nodes, nodes, nodes, attn_mask=apart)
+    torch.testing.assert_close(ours.exchange(nodes)[1].flatten(2), expected)
 
 
 def test_knn_hears_only_the_nearest():
