@@ -14,12 +14,13 @@ from gatcaru.features.pictures import Encode, PictureEncoder
 from gatcaru.media.scan import Scanned, scan
 from gatcaru.media.sound import SAMPLE_RATE
 from gatcaru.media.source import Source
-from gatcaru.memory import collector_paused
+from gatcaru.memory import collector_paused, release_free_memory
 from gatcaru.progress import Progress, silent
 from gatcaru.streams import Streams, even_edges
 
 _BATCH = 8
 _BACKLOG_BYTES = 24_000_000  # Decoding may run this far ahead of encoding.
+_LONG_STEPS = 300  # For shorter videos, returning memory would cost more than it is worth.
 _PATCH_S = 0.96
 _PATCH_SAMPLES = 95 * 160 + 512  # 96 frames of the log-mel front end.
 
@@ -106,6 +107,8 @@ class Extractor:
             )
             edges_s = even_edges(scanned.duration_s, self.features.step_s)
             steps = len(edges_s) - 1
+            if steps > _LONG_STEPS:  # The peak comes next, and need not include the decoders'.
+                release_free_memory()
             arrays = pictures.finish(steps) | {"motion": motion.stream(edges_s)}
             if pieces.audible:  # A track of pure silence is no sound at all.
                 for piece in pieces.finish(steps):
@@ -116,6 +119,8 @@ class Extractor:
         finally:
             for worker in (picture_worker, sound_worker):
                 worker.shutdown(cancel_futures=True)
+        if steps > _LONG_STEPS:
+            release_free_memory()
         return Streams(edges_s, arrays), scanned
 
     @cached_property
