@@ -12,9 +12,10 @@ from gatcaru.text.lexicon import Lexicon
 from gatcaru.words import split_words
 
 # A word's edges, which in Chinese and Japanese may lie between any two characters.
-_LETTER = r"[[\w'’-]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
+_LETTER = r"(?:[^\W\p{Han}\p{Hiragana}\p{Katakana}ー]|['’-])"
 _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
-_FLAGS = regex.IGNORECASE | regex.VERSION1
+# Not VERSION1: with its full case folding, each ß or İ in a word doubles the backtracking.
+_FLAGS = regex.IGNORECASE
 _COMMA = "[,，、]"
 _REPEAT = regex.compile(rf"{_START}((?:{_LETTER}+ ){{0,3}}{_LETTER}+)(?:,? \1{_END})+", _FLAGS)
 _BROKEN_WORD = regex.compile(rf"{_START}(\p{{L}}{{1,10}})(-?) (?=(\1\p{{L}}+))", _FLAGS)

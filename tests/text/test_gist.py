@@ -114,6 +114,7 @@ def test_fillers_are_left_out(language, said, clean):
         ("en", "-5 is less than .5, to err is human."),
         ("en", "Plan B blocks the car carrier with n numbers."),
         ("en", "The pre- and postwar years differ."),
+        ("en", f"The {'İß' * 40} pump."),
         ("pt", "Um homem tem um carro."),
         ("id", "Anak anak itu bermain."),
     ],
