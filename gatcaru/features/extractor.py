@@ -20,7 +20,6 @@ from gatcaru.streams import Streams, even_edges
 
 _BATCH = 8
 _BACKLOG_BYTES = 24_000_000  # Decoding may run this far ahead of encoding.
-_LONG_STEPS = 300  # For shorter videos, returning memory would cost more than it is worth.
 _PATCH_S = 0.96
 _PATCH_SAMPLES = 95 * 160 + 512  # 96 frames of the log-mel front end.
 
@@ -107,8 +106,7 @@ class Extractor:
             )
             edges_s = even_edges(scanned.duration_s, self.features.step_s)
             steps = len(edges_s) - 1
-            if steps > _LONG_STEPS:  # The peak comes next, and need not include the decoders'.
-                release_free_memory()
+            release_free_memory()  # The decoders', before the streams are put together.
             arrays = pictures.finish(steps) | {"motion": motion.stream(edges_s)}
             if pieces.audible:  # A track of pure silence is no sound at all.
                 for piece in pieces.finish(steps):
@@ -119,8 +117,7 @@ class Extractor:
         finally:
             for worker in (picture_worker, sound_worker):
                 worker.shutdown(cancel_futures=True)
-        if steps > _LONG_STEPS:
-            release_free_memory()
+        release_free_memory()  # The batches', before the caller works on the streams.
         return Streams(edges_s, arrays), scanned
 
     @cached_property
